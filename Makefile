@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: setup demo test lint types
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+# Each run gets a folder of its own, so work done by hand in an earlier demo is never overwritten.
+demo: setup
+	$(BIN)/useevents demo demo-study/$$(date +%Y%m%d-%H%M%S)
+
+test: setup
+	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium || true
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	npm ci --silent
+	npx eslint .
+
+# mypy does not follow the folder mapping in pyproject.toml, so it checks a copy laid out as installed.
+types: setup
+	@copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
+	cp -r useevents "$$copy" && cp -r collection converters frontends grounding training "$$copy/useevents" && \
+	cd "$$copy" && "$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" \
+		--cache-dir "$(CURDIR)/.mypy_cache" useevents

@@ -1,0 +1,1 @@
+"""Studies: their record, their Mephisto runs, review and pay."""

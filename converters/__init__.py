@@ -1,0 +1,1 @@
+"""Cleanup, splits, import, dataset export and LIGHT formats."""

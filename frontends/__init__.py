@@ -1,0 +1,1 @@
+"""Worker forms and the dashboard: templates, styles and ES modules."""

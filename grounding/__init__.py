@@ -1,0 +1,1 @@
+"""LLM drafts of groundings."""

@@ -1,0 +1,1 @@
+"""Task construction, recipes, BART training and evaluation."""

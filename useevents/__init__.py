@@ -1,0 +1,1 @@
+"""Collect USEEVENTS and train world models on them."""

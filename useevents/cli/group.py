@@ -1,0 +1,24 @@
+"""The command group and the argument types that commands share."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+
+class PathType(click.Path):
+    """click.Path that gives a pathlib.Path, which click 7 (Mephisto's pin) cannot."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return Path(str(super().convert(value, param, ctx)))
+
+
+ANY_PATH = PathType()
+EXISTING_FILE = PathType(exists=True, dir_okay=False)
+EXISTING_FOLDER = PathType(exists=True, file_okay=False)
+EXISTING_PATH = PathType(exists=True)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+def cli() -> None:
+    """Collect a USEEVENTS dataset and train world models on it."""

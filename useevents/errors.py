@@ -1,0 +1,15 @@
+"""The errors that are the user's to fix."""
+
+from pydantic import ValidationError
+
+
+class UserError(Exception):
+    """A mistake in a user's input or set-up. The message is one line: the cause, then the fix."""
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """Say in one line which fields of a record are wrong."""
+    return "; ".join(
+        f"{'.'.join(map(str, detail['loc']))}: {detail['msg'].removeprefix('Value error, ')}".lstrip(": ")
+        for detail in error.errors()
+    )

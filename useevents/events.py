@@ -1,0 +1,172 @@
+"""The records that an interaction passes through: narration, grounding and event.
+
+These check shape only. Whether an event makes sense in a world is decided by
+`useevents.world.simulation.execution_problems`.
+"""
+
+import re
+import unicodedata
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+
+EVENT_FORMAT_VERSION = 1
+ACTOR = "{actor}"
+"""Stands for whoever acts, in the observer's narration. Substitute it with str.replace, never format."""
+
+MAX_NAME = 200
+MAX_PHRASE = 300
+MAX_TEXT = 3000
+MAX_ATTRIBUTE = 80
+MAX_ATTRIBUTES = 30
+MAX_FINAL_OBJECTS = 12
+
+Kind = Literal["normal", "boring", "failed"]
+Held = Literal["primary", "secondary", "either", "both"]
+Role = Literal["primary", "secondary"]
+Place = Literal["room", "held", "worn", "wielded", "in", "on", "original"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+ROLES: tuple[Role, ...] = get_args(Role)
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\ufeff\ud800-\udfff]")
+
+
+def one_line(text: str) -> str:
+    """Text on one line with single spaces, so that it can never start a triple or a prompt of its own."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def _tidy(value: Any) -> Any:
+    return one_line(value) if isinstance(value, str) else value
+
+
+Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME), BeforeValidator(_tidy)]
+Phrase = Annotated[str, StringConstraints(min_length=1, max_length=MAX_PHRASE), BeforeValidator(_tidy)]
+Text = Annotated[str, StringConstraints(min_length=1, max_length=MAX_TEXT), BeforeValidator(_tidy)]
+Description = Annotated[str, StringConstraints(max_length=MAX_TEXT), BeforeValidator(_tidy)]
+Attribute = Annotated[
+    str, StringConstraints(min_length=1, max_length=MAX_ATTRIBUTE, to_lower=True), BeforeValidator(_tidy)
+]
+Attributes = Annotated[tuple[Attribute, ...], Field(max_length=MAX_ATTRIBUTES)]
+
+
+class Problem(NamedTuple):
+    """Why a record cannot be used. `field` is a dotted path into it, such as `final.0.location`."""
+
+    field: str
+    message: str
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Thing(Record):
+    """An object as a narrator sees it."""
+
+    name: Name
+    description: Description = ""
+
+
+class InitialObject(Thing):
+    """One of the two objects, before the event."""
+
+    attributes: Attributes = Field((), description="Attributes that the object must have beforehand.")
+
+
+class Location(Record):
+    """Where an object ends up."""
+
+    place: Place = Field(description="held, worn and wielded are by the actor; original is where `of` began.")
+    of: Name | None = Field(
+        None, description="For in and on, a final object's key. For original, primary or secondary."
+    )
+
+
+class FinalObject(Thing):
+    """An object that exists after the event."""
+
+    key: Name = Field(
+        description="primary or secondary for a kept or renamed object; new1, new2… if created."
+    )
+    location: Location
+    gained: Attributes = ()
+    lost: Attributes = ()
+
+
+FinalObjects = Annotated[tuple[FinalObject, ...], Field(max_length=MAX_FINAL_OBJECTS)]
+
+
+class Narration(Record):
+    """What a narrator writes."""
+
+    kind: Kind
+    primary: Thing
+    secondary: Thing
+    phrase: Phrase
+    narration: Text
+
+
+class Grounding(Record):
+    """Answers to the grounding questions about a valid narration: an LLM's draft or a worker's correction."""
+
+    held: Held = "primary"
+    uses_context: bool = False
+    alternate: Text | None = None
+    external: Text
+    primary_required: Attributes = ()
+    secondary_required: Attributes = ()
+    final: FinalObjects | None = None
+
+
+class Invalid(Record):
+    """A grounder's verdict that a narration is not a sensible use of its two objects."""
+
+    reason: Text
+
+
+class Repair(Record):
+    """One data-entry mistake that cleanup mended."""
+
+    field: str
+    before: str
+    after: str
+
+
+class Event(Record):
+    """A "use x with y" interaction, narrated and grounded as a change to a world graph."""
+
+    format_version: Literal[1] = 1
+    id: Name
+    kind: Kind
+    phrase: Phrase = Field(description="What a player would type.")
+    narration: Text = Field(description="What the actor reads, in the second person.")
+    alternate: Text | None = Field(None, description="Another wording with the same outcome.")
+    external: Text = Field(description="What an observer reads; {actor} stands for the actor's name.")
+    held: Held = Field("primary", description="What the actor must be holding.")
+    primary: InitialObject
+    secondary: InitialObject
+    final: FinalObjects | None = Field(
+        description="The objects that exist afterwards; an initial one not listed is destroyed. "
+        "Null if nothing changes."
+    )
+    repairs: tuple[Repair, ...] = ()
+    narrator: Name | None = Field(None, description="A per-study pseudonym.")
+    grounder: Name | None = Field(None, description="A per-study pseudonym.")
+
+
+def assemble_event(event_id: str, narration: Narration, grounding: Grounding) -> Event:
+    """Join the two stages. A narration that leaned on outside context gives way to its rewrite."""
+    rewrite = grounding.alternate if grounding.uses_context else None
+    return Event(
+        id=event_id,
+        kind=narration.kind,
+        phrase=narration.phrase,
+        narration=rewrite or narration.narration,
+        alternate=None if rewrite else grounding.alternate,
+        external=grounding.external,
+        held=grounding.held,
+        primary=InitialObject(**narration.primary.model_dump(), attributes=grounding.primary_required),
+        secondary=InitialObject(**narration.secondary.model_dump(), attributes=grounding.secondary_required),
+        final=grounding.final,
+    )

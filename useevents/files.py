@@ -1,0 +1,101 @@
+"""Reading users' text files, and writing outputs whole or not at all."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from useevents.errors import UserError
+
+MAX_FILE_BYTES = 1 << 30
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{path} is over the limit of {MAX_FILE_BYTES >> 30} GiB. Split it into parts.")
+    data = path.read_bytes()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UserError(
+            f"{path} is not UTF-8 text (line {line}). Save it as UTF-8; in Excel, choose 'CSV UTF-8'."
+        ) from None
+
+
+def parse_json(text: str, where: str) -> Any:
+    """Parse JSON; `where` names the file or line in the error."""
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        position = (
+            f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
+        )
+        raise UserError(f"{where} is not valid JSON: {error.msg} ({position}).") from None
+    except (RecursionError, ValueError):
+        raise UserError(f"{where} is nested too deeply or holds too long a number to read.") from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), str(path))
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank. Not splitlines(): JSON strings may hold U+2028."""
+    lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each line's number and value."""
+    return ((number, parse_json(line, f"{path} line {number}")) for number, line in numbered_lines(path))
+
+
+@contextmanager
+def _staging(target: Path) -> Iterator[Path]:
+    """A scratch folder on the target's file system, so that a rename into place is atomic."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[TextIO]:
+    """A UTF-8 file that replaces `path` only once it is complete."""
+    path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is not a regular file. Name a file to write.")
+    with _staging(path) as staging:
+        with (staging / "new").open("w", encoding="utf-8", newline="") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        (staging / "new").replace(path)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """A folder that takes the place of `path` once it is complete.
+
+    An existing folder is replaced only if the new one has every entry that it has, so a user's other files
+    are never deleted.
+    """
+    path = path.resolve()
+    if path.is_file():
+        raise UserError(f"{path} is a file. Name a folder to write.")
+    if path == Path.cwd():
+        raise UserError(f"{path} is the current folder, which cannot be replaced. Name a folder inside it.")
+    with _staging(path) as staging:
+        new = staging / "new"
+        new.mkdir()
+        yield new
+        if path.exists():
+            others = sorted(entry.name for entry in path.iterdir() if not (new / entry.name).exists())
+            if others:
+                raise UserError(f"{path} holds other files, such as {others[0]}. Name a new or empty folder.")
+            shutil.move(path, staging / "old")
+        new.rename(path)

@@ -1,0 +1,1 @@
+"""The world graph and the engine that changes it."""
