@@ -1,0 +1,141 @@
+"""Deciding whether an event executes, and executing it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from useevents.errors import UserError
+from useevents.events import ACTOR, ROLES, Event, FinalObject, Problem
+from useevents.world.effects import apply_event, stage_event
+from useevents.world.nodes import new_character, new_room
+from useevents.world.state import World
+from useevents.world.triples import Triple, graph, graph_update
+from useevents.world.vocabulary import ATTRIBUTE_FLAGS, NO_MUTATION
+
+_KEY = re.compile(r"primary|secondary|new[0-9]+")
+_BARE_ROOM = World([new_room("room", "room")])
+_BARE_ROOM.add(new_character("actor", "actor", "room"))
+
+
+@dataclass(frozen=True)
+class Simulation:
+    before: list[Triple]
+    after: list[Triple]
+    update: list[str]
+    narration: str
+    external: str
+    """With the actor's name in place of {actor}."""
+    world_before: World
+    world_after: World
+    actor: str
+    room: str
+    keys: dict[str, str]
+    """Node ids by the event's keys. A destroyed object is only in `world_before`, a created one only after."""
+
+
+def execution_problems(event: Event) -> list[Problem]:
+    """Why the event cannot execute, in words for the person who grounded it. Empty if it executes."""
+    if event.final is None:
+        return []
+    finals = {final.key: final for final in event.final}
+    problems = []
+    seen = set()
+    for index, final in enumerate(event.final):
+        field = f"final.{index}"
+        if not _KEY.fullmatch(final.key):
+            message = (
+                f"Say whether “{final.name}” is the primary object, the secondary one or a new one (new1)."
+            )
+            problems.append(Problem(f"{field}.key", message))
+        elif final.key in seen:
+            message = f"“{final.name}” is listed as the same object as an earlier one. List each object once."
+            problems.append(Problem(f"{field}.key", message))
+        seen.add(final.key)
+        problems += [Problem(f"{field}.location", text) for text in _location_problems(event, final, finals)]
+        problems += [Problem(f"{field}.gained", text) for text in _attribute_problems(final)]
+    if not problems and event.kind != "normal" and _run(event, _BARE_ROOM, "actor").update != [NO_MUTATION]:
+        message = f"In a {event.kind} interaction nothing changes. Leave both objects exactly as they were."
+        problems.append(Problem("final", message))
+    return problems
+
+
+def simulate(event: Event, world: World | None = None, actor: str | None = None) -> Simulation:
+    """Stage an event beside an actor (by default the world's first character) and execute it.
+
+    Without a world, the scene is a room named `room` with a character named `actor`.
+    """
+    if problems := execution_problems(event):
+        raise UserError(f"Event {event.id} does not execute. {problems[0].field}: {problems[0].message}")
+    world = _BARE_ROOM if world is None else world
+    actor = actor or default_actor(world)
+    return _run(event, world.scene(world[actor].container), actor)
+
+
+def default_actor(world: World) -> str:
+    for room in world.of_kind("room"):
+        for node in world.children(room.id):
+            if node.kind == "character":
+                return node.id
+    raise UserError("The world has no character in any room. Add one to act.")
+
+
+def _run(event: Event, world: World, actor: str) -> Simulation:
+    before, keys = stage_event(world, actor, event)
+    after = before.copy()
+    keys = apply_event(after, actor, event, keys)
+    room = world[actor].container
+    return Simulation(
+        before=graph(before, room),
+        after=graph(after, room),
+        update=graph_update(before, after),
+        narration=event.narration,
+        external=event.external.replace(ACTOR, world[actor].name),
+        world_before=before,
+        world_after=after,
+        actor=actor,
+        room=room,
+        keys=keys,
+    )
+
+
+def _location_problems(event: Event, final: FinalObject, finals: dict[str, FinalObject]) -> Iterator[str]:
+    place, of, name = final.location.place, final.location.of, final.name
+    if place == "original":
+        if (of or final.key) not in ROLES:
+            yield f"Choose whose original place “{name}” ends up in: only the two starting objects had one."
+    elif place not in ("in", "on"):
+        return
+    elif of is None:
+        yield f"Choose which object “{name}” ends up {place}."
+    elif of == final.key:
+        yield f"“{name}” cannot be {place} itself. Choose another place."
+    elif of in ROLES and of not in finals:
+        yield (
+            f"“{name}” cannot be {place} “{getattr(event, of).name}”, which no longer exists. "
+            "Keep that object or choose another place."
+        )
+    elif of not in finals:
+        yield f"“{name}” is {place} an object that is not in the list. Choose another place."
+    elif _is_in_cycle(final, finals):
+        yield (
+            f"“{name}” cannot be {place} “{finals[of].name}”, which is itself in or on “{name}”. "
+            "Choose another place for one of them."
+        )
+
+
+def _is_in_cycle(final: FinalObject, finals: dict[str, FinalObject]) -> bool:
+    holder = final
+    for _ in finals:
+        if holder.location.place not in ("in", "on") or holder.location.of not in finals:
+            return False
+        holder = finals[holder.location.of]
+        if holder.key == final.key:
+            return True
+    return False
+
+
+def _attribute_problems(final: FinalObject) -> Iterator[str]:
+    lost = {ATTRIBUTE_FLAGS.get(name, name) for name in final.lost}
+    for name in final.gained:
+        if ATTRIBUTE_FLAGS.get(name, name) in lost:
+            yield f"“{final.name}” cannot both become and stop being {name}. Keep one of the two."

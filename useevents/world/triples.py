@@ -1,0 +1,98 @@
+"""The Graph: a world flattened into triples, and the update between two worlds."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from useevents.world.state import VOID, Node, World, plain
+from useevents.world.vocabulary import ADD, DEL, FLAG_EDGES, NO_MUTATION, Flag
+
+_LEVELS = (("HAS_DAMAGE_LEVEL", "damage"), ("HAS_HEALTH_LEVEL", "health"), ("HAS_STRENGTH_LEVEL", "strength"))
+
+
+class Triple(NamedTuple):
+    subject: str
+    edge: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"{self.subject} {self.edge} {self.value}"
+
+
+class Fact(NamedTuple):
+    """A triple and the node it is about. A location is about the thing placed, not about its holder."""
+
+    node: Node
+    triple: Triple
+
+
+def holding_edge(node: Node) -> str:
+    """How a character that has this object has it."""
+    if not node.equipped:
+        return "IS_CARRYING"
+    if node.equipped == "wear" or (node.equipped != "wield" and "wieldable" not in node.flags):
+        return "IS_WEARING"
+    return "IS_WIELDING"
+
+
+def location_triple(world: World, node: Node) -> Triple:
+    parent = world[node.container]
+    if parent.kind == "character":
+        return Triple(parent.label, holding_edge(node), node.label)
+    return Triple(node.label, "IS_INSIDE", parent.label)
+
+
+def flag_triple(node: Node, flag: Flag) -> Triple:
+    """Whether a flag is set. The Graph itself lists only the true ones."""
+    return Triple(node.label, FLAG_EDGES[flag], "true" if flag in node.flags else "false")
+
+
+def node_triples(world: World, node: Node) -> list[Triple]:
+    """All that the Graph says about one node, its location first."""
+    label = node.label
+    triples = [] if node.container == VOID else [location_triple(world, node)]
+    triples.append(Triple(label, "IS_TYPE", node.kind))
+    for edge, text in (
+        ("HAS_DESCRIPTION", node.description),
+        ("HAS_BACKSTORY", node.backstory),
+        ("HAS_PERSONA", node.persona),
+    ):
+        if text and (value := plain(text)):
+            triples.append(Triple(label, edge, value))
+    if node.flags:
+        triples += [Triple(label, edge, "true") for flag, edge in FLAG_EDGES.items() if flag in node.flags]
+    if node.attributes:
+        triples += [
+            Triple(label, "HAS_ATTRIBUTE", value) for value in dict.fromkeys(map(plain, node.attributes))
+        ]
+    if node.properties.get("dead"):
+        triples.append(Triple(label, "IS_DEAD", "true"))
+    if node.kind == "character":
+        triples += [Triple(label, edge, f"{node.properties[key]:g}") for edge, key in _LEVELS]
+    return triples
+
+
+def facts(world: World, root: str) -> list[Fact]:
+    """The Graph of a room, or of any other node and its contents, traced to nodes."""
+    return [Fact(node, triple) for node in world.subtree(root) for triple in node_triples(world, node)]
+
+
+def graph(world: World, root: str | None = None) -> list[Triple]:
+    """The Graph of one room, depth first, or of the whole world."""
+    nodes = world if root is None else world.subtree(root)
+    return [triple for node in nodes for triple in node_triples(world, node)]
+
+
+def graph_update(before: World, after: World) -> list[str]:
+    """The lines that turn one Graph into the other. `after` is a changed copy of `before`."""
+    old: dict[Triple, None] = {}
+    new: dict[Triple, None] = {}
+    for node_id in after.changed:
+        for world, triples in ((before, old), (after, new)):
+            if node := world.nodes.get(node_id):
+                triples.update(dict.fromkeys(node_triples(world, node)))
+    return update_lines((triple for triple in new if triple not in old), (t for t in old if t not in new))
+
+
+def update_lines(added: Iterable[Triple], deleted: Iterable[Triple]) -> list[str]:
+    lines = [f"{ADD} {triple}" for triple in added] + [f"{DEL} {triple}" for triple in deleted]
+    return lines or [NO_MUTATION]
