@@ -1,0 +1,52 @@
+"""What every worker form has in common: it shows a page, and it checks the answers that come back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from useevents.events import Problem
+from useevents.frontends.pages import render
+
+RecordT_co = TypeVar("RecordT_co", covariant=True)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What the server tells a form about one piece of work."""
+
+    key: str
+    """Names this piece of work in the browser's storage. The worker can read it."""
+    check_url: str
+    submit_url: str
+    seconds_left: float
+    notice: str = ""
+
+
+@dataclass(frozen=True)
+class Checked(Generic[RecordT_co]):
+    record: RecordT_co | None
+    """None unless there are no problems."""
+    problems: list[Problem]
+    """Each `field` is a dotted path into the answers."""
+    preview: str = ""
+    """HTML that shows what the answers mean."""
+
+
+class Form(Protocol[RecordT_co]):
+    def page(self, frame: Frame) -> str: ...
+
+    def check(self, answers: object) -> Checked[RecordT_co]:
+        """The only validation. Takes untrusted JSON of any shape, and never raises."""
+        ...
+
+
+def render_form(template: str, frame: Frame, task: Mapping[str, object], **context: object) -> str:
+    """A page that extends form.html. `task` is embedded as JSON, and holds the starting `answers`."""
+    embedded = {
+        **task,
+        "key": frame.key,
+        "check_url": frame.check_url,
+        "submit_url": frame.submit_url,
+        "seconds_left": frame.seconds_left,
+    }
+    return render(template, frame=frame, task=embedded, **context)

@@ -1,0 +1,91 @@
+"""The narration task: pick an object, invent a second, and say what happens when they are used together."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from useevents.events import MAX_NAME, MAX_PHRASE, MAX_TEXT, Kind, Narration, Thing
+from useevents.frontends.answers import Answers
+from useevents.frontends.forms import Checked, Frame, render_form
+from useevents.frontends.narration_variants import VARIANTS
+
+MIN_DESCRIPTION_WORDS = 3
+MIN_PHRASE_WORDS = 2
+MIN_NARRATION_WORDS = 6
+
+_FIELDS = ("primary", "secondary_name", "secondary_description", "phrase", "narration")
+_SECOND_PERSON = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
+_WORD = re.compile(r"\w[\w'’-]*")
+
+
+def answers_for(record: Narration) -> dict[str, object]:
+    """What a browser would send for this narration."""
+    values = (
+        record.primary.name,
+        record.secondary.name,
+        record.secondary.description,
+        record.phrase,
+        record.narration,
+    )
+    return dict(zip(_FIELDS, values, strict=True))
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+@dataclass(frozen=True)
+class NarrationForm:
+    kind: Kind
+    offered: Sequence[Thing]
+
+    @property
+    def _choices(self) -> dict[str, Thing]:
+        """By name, so that a saved answer can never point at another object. A name is offered once."""
+        return {thing.name: thing for thing in self.offered}
+
+    def page(self, frame: Frame) -> str:
+        task = {
+            "form": "narration",
+            "kind": self.kind,
+            "offered": [thing.model_dump(mode="json") for thing in self._choices.values()],
+            "answers": dict.fromkeys(_FIELDS, ""),
+        }
+        return render_form("narration.html", frame, task, variant=VARIANTS[self.kind])
+
+    def check(self, answers: object) -> Checked[Narration]:
+        given = Answers(answers)
+        chosen = given.choice("primary", self._choices, "Pick one of these objects.")
+
+        name = given.text("secondary_name", MAX_NAME, "Name your second object.")
+        if not _words(name):
+            given.refuse("secondary_name", "Name your second object in words.")
+        elif chosen and _words(name) == _words(chosen):
+            given.refuse("secondary_name", "Give it a name that differs from the first object's.")
+
+        description = given.text("secondary_description", MAX_TEXT, "Describe your second object.")
+        if len(_words(description)) < MIN_DESCRIPTION_WORDS:
+            given.refuse("secondary_description", f"Describe it in {MIN_DESCRIPTION_WORDS} words or more.")
+
+        phrase = given.text("phrase", MAX_PHRASE, "Write what the player would type.")
+        if len(_words(phrase)) < MIN_PHRASE_WORDS:
+            given.refuse("phrase", "Name the action and what it is done to.")
+
+        narration = given.text("narration", MAX_TEXT, "Write what happens.")
+        if len(_words(narration)) < MIN_NARRATION_WORDS:
+            given.refuse("narration", f"Tell a little more: {MIN_NARRATION_WORDS} words at the least.")
+        elif not _SECOND_PERSON.search(narration):
+            given.refuse("narration", "Speak to the player as “you”, as in “You lift the…”.")
+        elif _words(narration)[1:] == _words(phrase):
+            given.refuse("narration", "This only repeats the action phrase. Say what comes of it.")
+
+        if chosen is None or given.problems:
+            return Checked(None, given.problems)
+        record = Narration(
+            kind=self.kind,
+            primary=self._choices[chosen],
+            secondary=Thing(name=name, description=description),
+            phrase=phrase,
+            narration=narration,
+        )
+        return Checked(record, [])

@@ -1,0 +1,86 @@
+// The grounding form's lists of attributes, and the ticks for those that an interaction removes.
+
+import { valueAt } from "./controls.js";
+import { answers, changed, form, task } from "./task.js";
+
+const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
+
+/** Grow or shrink a run of elements in place, so that the focused one keeps its focus. */
+function resize(parent, selector, count, template) {
+  const found = [...parent.querySelectorAll(selector)];
+  found.splice(count).forEach((element) => element.remove());
+  while (found.length < count) {
+    found.push(parent.insertBefore(copyOf(template), parent.querySelector(":scope > button")));
+  }
+  return found;
+}
+
+function drawChips(list) {
+  const name = list.dataset.chips;
+  const attributes = valueAt(answers, name);
+  resize(list, ".chip", attributes.length, "chip").forEach((chip, index) => {
+    chip.querySelector("input").name = `${name}.${index}`;
+    chip.querySelector("button").ariaLabel = `Remove ${attributes[index] || "this attribute"}`;
+  });
+}
+
+/** A draft may remove an attribute that it does not require. Those stay on offer too. */
+function lostWithoutRequiring(key) {
+  const drafted = task.draft.final?.find((object) => object.key === key)?.lost ?? [];
+  return drafted.filter((attribute) => !task.draft[`${key}_required`].includes(attribute));
+}
+
+function drawLost(group) {
+  const object = answers.objects[group.dataset.lost];
+  const candidates = [...answers[`${object.key}_required`], ...lostWithoutRequiring(object.key)];
+  const offered = [...new Set(candidates)].filter((attribute) => attribute.trim());
+  object.lost = object.lost.filter((attribute) => offered.includes(attribute));
+  group.hidden = object.fate === "destroyed" || !offered.length;
+  resize(group.querySelector(".row"), ".tick", offered.length, "lost-choice").forEach((tick, index) => {
+    const value = offered[index];
+    Object.assign(tick.querySelector("input"), { value, checked: object.lost.includes(value) });
+    tick.querySelector("span").textContent = value;
+  });
+}
+
+export function drawAttributes() {
+  form.querySelectorAll("[data-chips]").forEach(drawChips);
+  form.querySelectorAll("[data-lost]").forEach(drawLost);
+}
+
+function addChip(list) {
+  const attributes = valueAt(answers, list.dataset.chips);
+  if (attributes.at(-1) !== "") attributes.push("");
+  changed();
+  form.elements[`${list.dataset.chips}.${attributes.length - 1}`].focus();
+}
+
+form.addEventListener("click", ({ target }) => {
+  const list = target.closest("[data-chips]");
+  if (!list || !target.matches("button")) return;
+  const chip = target.closest(".chip");
+  if (!chip) return addChip(list);
+  valueAt(answers, list.dataset.chips).splice([...list.children].indexOf(chip), 1);
+  changed();
+  list.lastElementChild.focus();
+});
+
+form.addEventListener("keydown", (event) => {
+  if (!event.target.matches(".chip input") || event.isComposing || event.ctrlKey || event.metaKey) return;
+  if (event.key !== "Enter" && event.key !== ",") return;
+  event.preventDefault();
+  addChip(event.target.closest("[data-chips]"));
+});
+
+// Registered before the form's own listener, so `answers` still holds the attribute's old spelling.
+form.addEventListener("input", ({ target }) => {
+  const group = target.closest("[data-lost]");
+  if (group) {
+    const object = answers.objects[group.dataset.lost];
+    object.lost = target.checked ? [...object.lost, target.value] : object.lost.filter((a) => a !== target.value);
+    changed();
+    return;
+  }
+  const owner = answers.objects.find(({ key }) => target.name.startsWith(`${key}_required.`));
+  if (owner?.lost.includes(valueAt(answers, target.name))) owner.lost.push(target.value);
+});

@@ -1,0 +1,3 @@
+import { start } from "./task.js";
+
+start();
