@@ -1,0 +1,145 @@
+"""The JSON that a model writes, and the grounding that it stands for.
+
+It is shorter than a Grounding and has no keys to cross-reference, which saves tokens and leaves a small
+model fewer ways to go wrong.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from useevents.events import ROLES, FinalObject, Grounding, Held, Kind, Location, Narration, Role, one_line
+
+NewPlace = Literal[
+    "on the ground",
+    "held",
+    "worn",
+    "wielded",
+    "in primary",
+    "on primary",
+    "in secondary",
+    "on secondary",
+    "where primary was",
+    "where secondary was",
+]
+OldPlace = Literal[
+    "not moved",
+    "gone",
+    "on the ground",
+    "held",
+    "worn",
+    "wielded",
+    "in the other",
+    "on the other",
+    "where the other was",
+    "in the new object",
+    "on the new object",
+]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class OldObject(_Part):
+    name: str
+    needs: list[str]
+    place: OldPlace
+    gains: list[str]
+    loses: list[str]
+    description: str
+
+
+class NewObject(_Part):
+    name: str
+    place: NewPlace
+    gains: list[str]
+    description: str
+
+
+class ShortReply(_Part):
+    observer: str
+    outside_context: bool
+    retold: str
+    held: Held
+
+
+class FullReply(ShortReply):
+    primary: OldObject
+    secondary: OldObject
+    created: list[NewObject]
+
+
+def reply_type(kind: Kind) -> type[ShortReply]:
+    return FullReply if kind == "normal" else ShortReply
+
+
+def read_reply(narration: Narration, text: str) -> Grounding:
+    """Raises ValidationError if the text is not a reply, or not a well-formed grounding."""
+    reply = reply_type(narration.kind).model_validate_json(text)
+    retold = one_line(reply.retold)
+    alternate = retold if retold and retold != narration.narration else None
+    short = Grounding(
+        held=reply.held,
+        uses_context=reply.outside_context and alternate is not None,
+        alternate=alternate,
+        external=reply.observer,
+    )
+    if not isinstance(reply, FullReply):
+        return short
+    kept = [_kept(narration, reply, role) for role in ROLES if getattr(reply, role).place != "gone"]
+    created = [_created(new, number) for number, new in enumerate(reply.created, 1)]
+    return Grounding.model_validate(
+        short.model_dump()
+        | {
+            "primary_required": _required(reply.primary),
+            "secondary_required": _required(reply.secondary),
+            "final": kept + created,
+        }
+    )
+
+
+def _attributes(names: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, (one_line(name).lower() for name in names))))
+
+
+def _required(old: OldObject) -> tuple[str, ...]:
+    """An object can only lose what it had."""
+    return _attributes(old.needs + old.loses)
+
+
+def _kept(narration: Narration, reply: FullReply, role: Role) -> FinalObject:
+    old: OldObject = getattr(reply, role)
+    before = getattr(narration, role)
+    other = "secondary" if role == "primary" else "primary"
+    place = old.place.replace("the other", other).replace("the new object", "new1")
+    return FinalObject(
+        key=role,
+        name=one_line(old.name) or before.name,
+        description=one_line(old.description) or before.description,
+        location=Location(place="original", of=role) if place == "not moved" else _location(place),
+        gained=_attributes(old.gains),
+        lost=_attributes(old.loses),
+    )
+
+
+def _created(new: NewObject, number: int) -> FinalObject:
+    return FinalObject(
+        key=f"new{number}",
+        name=new.name,
+        description=new.description,
+        location=_location(new.place),
+        gained=_attributes(new.gains),
+    )
+
+
+def _location(words: str) -> Location:
+    match words.split():
+        case ["on", "the", "ground"]:
+            return Location(place="room")
+        case ["where", role, "was"]:
+            return Location(place="original", of=role)
+        case [place, key]:
+            return Location.model_validate({"place": place, "of": key})
+        case _:
+            return Location.model_validate({"place": words})
