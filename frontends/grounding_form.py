@@ -1,0 +1,77 @@
+"""The grounding task: judge a narration, and correct a draft of what it does to the world."""
+
+from dataclasses import dataclass
+
+from useevents.events import (
+    MAX_FINAL_OBJECTS,
+    MAX_TEXT,
+    Event,
+    Grounding,
+    Invalid,
+    Narration,
+    assemble_event,
+)
+from useevents.frontends.answers import Answers
+from useevents.frontends.forms import Checked, Frame, render_form
+from useevents.frontends.grounding_answers import answers_for, listed, read_grounding, read_objects
+from useevents.frontends.picture import no_picture, picture
+from useevents.world.simulation import execution_problems
+
+__all__ = ["GroundingForm", "answers_for"]
+
+
+@dataclass(frozen=True)
+class GroundingForm:
+    narration: Narration
+    draft: Grounding
+
+    def page(self, frame: Frame) -> str:
+        task = {
+            "form": "grounding",
+            "kind": self.narration.kind,
+            "narration": self.narration.model_dump(mode="json"),
+            "draft": self.draft.model_dump(mode="json"),
+            "answers": answers_for(self.draft, self.narration) | {"valid": None},
+            "most_objects": MAX_FINAL_OBJECTS,
+        }
+        preview = picture(self._event(self.draft))
+        return render_form("grounding.html", frame, task, narration=self.narration, preview=preview)
+
+    def check(self, answers: object) -> Checked[Grounding | Invalid]:
+        given = Answers(answers)
+        if given.choice("valid", (True, False), "Answer yes or no.") is False:
+            reason = given.text("reason", MAX_TEXT, "Say briefly what is wrong with it.")
+            return Checked(None if given.problems else Invalid(reason=reason), given.problems)
+
+        grounding = read_grounding(given, self.narration, self.draft)
+        if self.narration.kind == "normal":
+            finished = self._with_objects(grounding, given)
+        else:
+            finished = self._without_change(grounding)
+        if finished is None:
+            blocker = next(p for p in reversed(given.problems) if p.field.endswith(("objects", "location")))
+            return Checked(None, given.problems, no_picture(blocker.message))
+        return Checked(None if given.problems else finished, given.problems, picture(self._event(finished)))
+
+    def _event(self, grounding: Grounding) -> Event:
+        return assemble_event("preview", self.narration, grounding)
+
+    def _with_objects(self, grounding: Grounding, given: Answers) -> Grounding | None:
+        drafted = listed(self.draft, self.narration)
+        remaining = read_objects(given, self.narration, drafted)
+        if remaining is None:
+            return None
+        final = tuple(final for final, _ in remaining)
+        grounding = grounding.model_copy(update={"final": self.draft.final if final == drafted else final})
+        for problem in execution_problems(self._event(grounding)):
+            match problem.field.split("."):
+                case ["final", index, field]:
+                    remaining[int(index)][1].refuse(field, problem.message)
+                case _:
+                    given.refuse(*problem)
+        return grounding
+
+    def _without_change(self, grounding: Grounding) -> Grounding:
+        """The short form does not ask about final objects: the draft's stay only if they change nothing."""
+        as_drafted = grounding.model_copy(update={"final": self.draft.final})
+        return grounding if execution_problems(self._event(as_drafted)) else as_drafted

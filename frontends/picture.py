@@ -1,0 +1,97 @@
+"""A before-and-after picture of what an event does to the world. A page that shows one links picture.css."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from useevents.events import ACTOR, ROLES, Event
+from useevents.frontends.pages import render
+from useevents.world.simulation import Simulation, execution_problems, simulate
+from useevents.world.state import Node
+from useevents.world.vocabulary import NO_MUTATION
+
+_EQUIPPED: dict[object, str] = {"wear": "worn", "wield": "wielded"}
+
+Tag = tuple[str, str]
+"""A word, and what happens to it: gained, lost, or "" for nothing."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One object, and whatever is in or on it."""
+
+    key: str
+    name: str
+    place: str
+    changes: list[str]
+    attributes: list[Tag]
+    contents: list["Figure"]
+
+
+def picture(event: Event) -> Markup:
+    """The picture as HTML; for an event that does not execute, the reason why there is none."""
+    if problems := execution_problems(event):
+        return no_picture(problems[0].message)
+    run = simulate(event)
+    panels = {
+        "Before": [_before(event, run, holder) for holder in (run.actor, run.room)],
+        "After": [_after(event, run, holder) for holder in (run.actor, run.room)],
+    }
+    unchanged = run.update == [NO_MUTATION]
+    return Markup(
+        render("picture.html", panels=panels, unchanged=unchanged, observed=event.external.split(ACTOR))
+    )
+
+
+def no_picture(reason: str) -> Markup:
+    return Markup('<p class="banner warn">No picture yet. {}</p>').format(reason)
+
+
+def _starting_attributes(event: Event, key: str) -> list[str]:
+    if key not in ROLES:
+        return []
+    lost = [name for final in event.final or () if final.key == key for name in final.lost]
+    return list(dict.fromkeys([*getattr(event, key).attributes, *lost]))
+
+
+def _before(event: Event, run: Simulation, holder: str) -> list[Figure]:
+    return [
+        Figure(
+            key=role,
+            name=getattr(event, role).name,
+            place="held" if holder == run.actor else "",
+            changes=[] if run.keys[role] in run.world_after else ["destroyed"],
+            attributes=[(name, "") for name in _starting_attributes(event, role)],
+            contents=[],
+        )
+        for role in ROLES
+        if run.world_before[run.keys[role]].container == holder
+    ]
+
+
+def _after(event: Event, run: Simulation, holder: str) -> list[Figure]:
+    finals = {final.key: final for final in event.final or ()}
+    figures = []
+    for key, node_id in run.keys.items():
+        if node_id not in run.world_after or (node := run.world_after[node_id]).container != holder:
+            continue
+        gained, lost = (finals[key].gained, finals[key].lost) if finals else ((), ())
+        had = _starting_attributes(event, key)
+        attributes = [(name, "lost" if name in lost else "") for name in had]
+        attributes += [(name, "gained") for name in gained if name not in had]
+        if holder == run.actor:
+            place = _EQUIPPED.get(node.equipped, "held")
+        else:
+            place = "" if holder == run.room else finals[key].location.place + " it"
+        changes = _changes(run.world_before[node_id], node) if key in ROLES else ["new"]
+        figures.append(Figure(key, node.name, place, changes, attributes, _after(event, run, node_id)))
+    return figures
+
+
+def _changes(old: Node, new: Node) -> list[str]:
+    differences = {
+        "renamed": old.name != new.name,
+        "moved": old.container != new.container,
+        "looks different": old.description != new.description,
+    }
+    return [change for change, happened in differences.items() if happened]
