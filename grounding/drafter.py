@@ -88,6 +88,8 @@ def _judge(narration: Narration, text: str | None) -> tuple[Grounding | None, st
         grounding = read_reply(narration, text)
     except ValidationError as error:
         return None, describe_invalid(error)
+    if ACTOR not in grounding.external:
+        return None, f"observer must call the player {ACTOR}."
     if problems := execution_problems(assemble_event("draft", narration, grounding)):
         return None, " ".join(problem.message for problem in problems)
     return grounding, None

@@ -8,7 +8,7 @@ advance by a different number of tokens with no padding.
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, DynamicCache, DynamicLayer
+from transformers import AttentionInterface, AutoModelForCausalLM, Cache, DynamicCache, DynamicLayer
 
 _SHARED = -1
 _USUAL_STEP = 8
@@ -29,8 +29,52 @@ class _OneDnnLinear(torch.nn.Module):
         return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self.bias, "none", [], "")
 
 
+class _InPlaceLayer(DynamicLayer):
+    """A cache layer with spare room. transformers' own copies all that it holds at every step."""
+
+    _store: torch.Tensor | None = None
+    _length = 0
+
+    def update(
+        self, key_states: torch.Tensor, value_states: torch.Tensor, *args: Any, **kwargs: Any
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        added = torch.stack([key_states, value_states])
+        start, end = self._length, self._length + added.shape[-2]
+        if self._store is None or end > self._store.shape[-2]:
+            store = added.new_empty(*added.shape[:-2], 2 * end, added.shape[-1])
+            if self._store is not None:
+                store[..., :start, :] = self._store[..., :start, :]
+            self._store = store
+        self._store[..., start:end, :] = added
+        self._length = end
+        return self._store[0, ..., :end, :], self._store[1, ..., :end, :]
+
+    def keep(self, start: int, kept: torch.Tensor) -> None:
+        """Of the entries from `start` on, keep those at the given indices."""
+        assert self._store is not None
+        self._length = start + len(kept)
+        self._store[..., start : self._length, :] = self._store[..., kept, :]
+
+
+def _attend(
+    module: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: torch.Tensor,
+    scaling: float | None = None,
+    **_: Any,
+) -> tuple[torch.Tensor, None]:
+    """Attention that shares keys between heads, where transformers would copy them because of the mask."""
+    output = torch.nn.functional.scaled_dot_product_attention(
+        query, key, value, attention_mask, scale=scaling, enable_gqa=True
+    )
+    return output.transpose(1, 2).contiguous(), None
+
+
 def load_model(name: str) -> Any:
-    model: Any = AutoModelForCausalLM.from_pretrained(name, dtype="auto")
+    AttentionInterface.register("packed", _attend)
+    model: Any = AutoModelForCausalLM.from_pretrained(name, dtype="auto", attn_implementation="packed")
     if any(type(layer) is not DynamicLayer for layer in DynamicCache(config=model.config).layers):
         raise ValueError("only models with full attention run locally; serve others behind an endpoint")
     if torch.cuda.is_available():
@@ -45,7 +89,7 @@ def load_model(name: str) -> Any:
 class PackedModel:
     def __init__(self, model: Any, prefix: list[int]) -> None:
         self._model = model
-        self._cache: Any = DynamicCache()
+        self._cache: Any = Cache(layer_class_to_replicate=_InPlaceLayer)
         self._owners = self._tensor([])
         self._prefix_length = 0
         self._lengths: dict[int, int] = {}
@@ -85,10 +129,10 @@ class PackedModel:
     def forget(self, number: int) -> None:
         if self._lengths.pop(number, None) is None:
             return
-        kept = self._owners != number
+        kept = (self._owners != number).nonzero()[:, 0]
         self._owners = self._owners[kept]
         for layer in self._cache.layers:
-            layer.keys, layer.values = layer.keys[:, :, kept], layer.values[:, :, kept]
+            layer.keep(self._prefix_length, kept[self._prefix_length :])
 
     def _tensor(self, values: list[int]) -> torch.Tensor:
         return torch.tensor(values, dtype=torch.long, device=self._model.device)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from useevents.converters.wording import is_no_answer, normalise_actor, split_attributes
 from useevents.events import ROLES, FinalObject, Grounding, Held, Kind, Location, Narration, Role, one_line
 
 NewPlace = Literal[
@@ -77,13 +78,13 @@ def reply_type(kind: Kind) -> type[ShortReply]:
 def read_reply(narration: Narration, text: str) -> Grounding:
     """Raises ValidationError if the text is not a reply, or not a well-formed grounding."""
     reply = reply_type(narration.kind).model_validate_json(text)
-    retold = one_line(reply.retold)
-    alternate = retold if retold and retold != narration.narration else None
+    retold = _answer(reply.retold)
+    alternate = None if retold == narration.narration else retold
     short = Grounding(
         held=reply.held,
         uses_context=reply.outside_context and alternate is not None,
         alternate=alternate,
-        external=reply.observer,
+        external=normalise_actor(reply.observer),
     )
     if not isinstance(reply, FullReply):
         return short
@@ -99,13 +100,13 @@ def read_reply(narration: Narration, text: str) -> Grounding:
     )
 
 
-def _attributes(names: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (one_line(name).lower() for name in names))))
+def _answer(text: str) -> str | None:
+    return None if is_no_answer(text) else one_line(text)
 
 
 def _required(old: OldObject) -> tuple[str, ...]:
     """An object can only lose what it had."""
-    return _attributes(old.needs + old.loses)
+    return split_attributes(old.needs + old.loses)
 
 
 def _kept(narration: Narration, reply: FullReply, role: Role) -> FinalObject:
@@ -115,11 +116,11 @@ def _kept(narration: Narration, reply: FullReply, role: Role) -> FinalObject:
     place = old.place.replace("the other", other).replace("the new object", "new1")
     return FinalObject(
         key=role,
-        name=one_line(old.name) or before.name,
-        description=one_line(old.description) or before.description,
+        name=_answer(old.name) or before.name,
+        description=_answer(old.description) or before.description,
         location=Location(place="original", of=role) if place == "not moved" else _location(place),
-        gained=_attributes(old.gains),
-        lost=_attributes(old.loses),
+        gained=split_attributes(old.gains),
+        lost=split_attributes(old.loses),
     )
 
 
@@ -129,7 +130,7 @@ def _created(new: NewObject, number: int) -> FinalObject:
         name=new.name,
         description=new.description,
         location=_location(new.place),
-        gained=_attributes(new.gains),
+        gained=split_attributes(new.gains),
     )
 
 
