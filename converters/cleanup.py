@@ -1,0 +1,218 @@
+"""Raw events to clean ones: each mistake is repaired and recorded, or the event is refused with a reason."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from useevents.converters.attributes import attribute_changes, required_attributes
+from useevents.converters.identity import identify
+from useevents.converters.locations import Scene, says_destroyed
+from useevents.converters.names import is_typo, name_key, words
+from useevents.converters.raw_events import (
+    RawObject,
+    RepairLog,
+    event_fields,
+    is_event_column,
+    raw_finals,
+    raw_object,
+    text_of,
+)
+from useevents.converters.refusal import Refusal, Reject
+from useevents.converters.repairs import repair_event
+from useevents.converters.tables import read_rows
+from useevents.converters.wording import is_no_answer, normalise_actor, split_attributes
+from useevents.errors import UserError, describe_invalid
+from useevents.events import (
+    EVENT_FORMAT_VERSION,
+    KINDS,
+    ROLES,
+    Event,
+    FinalObject,
+    InitialObject,
+    Role,
+    one_line,
+)
+from useevents.world.simulation import execution_problems
+
+__all__ = [
+    "Refusal",
+    "Reject",
+    "clean_file",
+    "clean_record",
+    "is_no_answer",
+    "normalise_actor",
+    "repair_event",
+    "split_attributes",
+]
+
+T = TypeVar("T")
+
+_KINDS = {kind: kind for kind in KINDS} | {"fail": "failed", "failure": "failed"}
+_HELD = {held: held for held in ("primary", "secondary", "either", "both")}
+_COLUMNS = "the columns id, kind, phrase, narration, primary_name, secondary_name and so on"
+
+
+def clean_file(path: Path) -> tuple[list[Event], list[Reject]]:
+    events: list[Event] = []
+    rejects: list[Reject] = []
+    for outcome in convert_records(path, clean_record):
+        if isinstance(outcome, Reject):
+            rejects.append(outcome)
+        else:
+            events.append(outcome)
+    return events, rejects
+
+
+def convert_records(path: Path, convert: Callable[[Any], T]) -> Iterator[T | Reject]:
+    """What `convert` makes of each record of a file. Of those with one id, the first usable one stays."""
+    taken: dict[str, str] = {}
+    row = None
+    for row in read_rows(path, is_event_column, _COLUMNS):
+        identifier = None
+        with suppress(Refusal):
+            identifier = record_id(row.record)
+        try:
+            if row.problem:
+                raise Refusal(row.problem)
+            outcome = convert(row.record)
+            identifier = outcome.id if isinstance(outcome, Event) else identifier
+            if identifier and taken.setdefault(identifier, row.where) != row.where:
+                raise Refusal(f"{taken[identifier]} has the same id; delete one, or give each its own id")
+            yield outcome
+        except Refusal as refusal:
+            yield Reject(identifier, str(refusal), row.where, row.record)
+    if row is None:
+        raise UserError(f"{path} holds no records. Write one on each line or row.")
+
+
+def clean_record(record: Any) -> Event:
+    """A raw event made clean; a clean one as it is. Raises a Refusal that gives the reason."""
+    fields = event_fields(record)
+    with refusing_invalid():
+        event = _already_clean(record) if "format_version" in fields else repair_event(_from_raw(fields))
+    if problems := execution_problems(event):
+        raise Refusal(" ".join(f"{problem.field}: {problem.message}" for problem in problems))
+    return event
+
+
+def record_id(record: Any) -> str | None:
+    return one_line(text_of("id", event_fields(record).get("id"))) or None
+
+
+def read_kind(fields: Mapping[str, Any], log: RepairLog) -> str:
+    return _choice("kind", text_of("kind", fields.get("kind")), _KINDS, log)
+
+
+def required_text(fields: Mapping[str, Any], field: str) -> str:
+    text = text_of(field, fields.get(field))
+    if is_no_answer(one_line(text)):
+        raise Refusal(f"{field} is missing")
+    return text
+
+
+@contextmanager
+def refusing_invalid() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise Refusal(describe_invalid(error)) from None
+
+
+def _already_clean(record: dict[str, Any]) -> Event:
+    version = record.get("format_version")
+    if isinstance(version, str):
+        raise Refusal("clean events are read from JSON lines only, with format_version as a number")
+    if version != EVENT_FORMAT_VERSION:
+        raise Refusal(f"it has event format {version}, not {EVENT_FORMAT_VERSION}; upgrade useevents")
+    return Event.model_validate(record)
+
+
+def _from_raw(fields: Mapping[str, Any]) -> Event:
+    log = RepairLog()
+    texts = {field: required_text(fields, field) for field in ("phrase", "narration", "external")}
+    alternate = text_of("alternate", fields.get("alternate"))
+    initial = {role: _initial(role, fields.get(role), log) for role in ROLES}
+    finals = raw_finals(fields.get("final"))
+    if finals and not fields.get("kind"):
+        log.note("kind", "", kind := "normal")
+    else:
+        kind = read_kind(fields, log)
+    if kind == "normal" and "final" not in fields:
+        raise Refusal("final is missing; list the objects that exist afterwards, or write null")
+    if kind != "normal" and finals == []:
+        log.note("final", "[]", "null")
+        finals = None
+    told = set(words(" ".join([*texts.values(), alternate, *(t.description for t in initial.values())])))
+    content = {
+        **texts,
+        "kind": kind,
+        "alternate": None if is_no_answer(one_line(alternate)) else alternate,
+        "held": _held(text_of("held", fields.get("held")), initial, log),
+        **{str(role): thing for role, thing in initial.items()},
+        "final": None if finals is None else _finals(finals, initial, told, log),
+    }
+    identifier = one_line(text_of("id", fields.get("id")))
+    if not identifier:
+        # From the content, so that cleaning or importing the file again gives the same id.
+        unnamed = Event.model_validate(content | {"id": "-"}).model_dump_json()
+        identifier = hashlib.sha256(unnamed.encode()).hexdigest()[:12]
+        log.note("id", "", identifier)
+    return Event.model_validate(content | {"id": identifier, "repairs": log})
+
+
+def _choice(field: str, typed: str, options: Mapping[Any, str], log: RepairLog) -> str:
+    word = " ".join(words(typed)).removesuffix(" object")
+    meant = {options[word]} if word in options else {options[key] for key in options if is_typo(word, key)}
+    if len(meant) != 1:
+        raise Refusal(f"{field} is '{typed}'; write one of {', '.join(dict.fromkeys(options.values()))}")
+    log.note(field, typed, choice := meant.pop())
+    return choice
+
+
+def _held(typed: str, initial: Mapping[Role, InitialObject], log: RepairLog) -> str:
+    named = [role for role, thing in initial.items() if name_key(thing.name) == name_key(typed)]
+    if len(named) == 1 and typed not in _HELD:
+        log.note("held", typed, named[0])
+        return named[0]
+    return "primary" if typed.strip().upper() in ("", "N/A", "-") else _choice("held", typed, _HELD, log)
+
+
+def _initial(role: Role, value: Any, log: RepairLog) -> InitialObject:
+    raw = raw_object(role, value)
+    attributes = required_attributes(f"{role}.attributes", raw.attributes)
+    log.note(f"{role}.attributes", raw.attributes, ", ".join(attributes))
+    return InitialObject(name=raw.name, description=raw.description, attributes=attributes)
+
+
+def _finals(
+    listed: Sequence[RawObject], initial: Mapping[Role, InitialObject], told: set[str], log: RepairLog
+) -> list[FinalObject]:
+    remaining = {}
+    for index, raw in enumerate(listed):
+        if says_destroyed(raw.location):
+            log.note(f"final.{index}", f"{raw.name}: {raw.location}", "")
+        else:
+            remaining[f"final.{index}"] = raw
+    identities = identify(initial, list(remaining.values()), told)
+    scene = Scene({role: thing.name for role, thing in initial.items()}, dict(identities), told)
+    required: dict[str, tuple[str, ...]] = {role: thing.attributes for role, thing in initial.items()}
+    finals = []
+    for (field, raw), (key, name) in zip(remaining.items(), identities, strict=True):
+        log.note(f"{field}.name", raw.name, name)
+        location = scene.locate(key, raw.location)
+        if raw.location.casefold().replace("{actor}", "actor") != scene.describe(location).casefold():
+            log.note(f"{field}.location", raw.location, scene.describe(location))
+        gained, lost = attribute_changes(f"{field}.attribute_changes", raw.attributes, required.get(key, ()))
+        changes = [*(f"+{name}" for name in gained), *(f"-{name}" for name in lost)]
+        if sorted(filter(None, raw.attributes.split(", "))) != sorted(changes):
+            log.note(f"{field}.attribute_changes", raw.attributes, ", ".join(changes))
+        finals.append(
+            FinalObject(
+                key=key, name=name, description=raw.description, location=location, gained=gained, lost=lost
+            )
+        )
+    return finals

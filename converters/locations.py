@@ -1,0 +1,158 @@
+"""Reading a typed location, such as 'hled by the actor' or 'in ship in a bottle'."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice, product
+
+from useevents.converters.names import Words, is_typo, nouns, stems, words
+from useevents.converters.refusal import Refusal
+from useevents.events import MAX_NAME, ROLES, Location, Place
+
+_MAX_SPELLINGS = 64
+
+_ACTOR = r"(?:actor|actors|player|you|your|me|my)"
+_HANDS = r"(?:hand|hands|inventory|possession)"
+_SPOT = r"(?:location|place|position|spot)"
+_FILLER = re.compile(
+    r"(?:(?:is|it|now|still|back|being|left|lying|sitting|resting|placed|dropped|stays|remains) )*"
+)
+_FIXED: dict[Place, re.Pattern[str]] = {
+    "room": re.compile(
+        r"(?:(?:in|inside|on|onto|at|to) )?(?:same )?(?:room|floor|ground)(?: (?:of|in) room)?|dropped"
+    ),
+    "held": re.compile(
+        rf"(?:held|carried)(?: by {_ACTOR})?|(?:held )?(?:in )?(?:{_ACTOR} )?{_HANDS}(?: of {_ACTOR})?"
+        rf"|(?:with|held|carried) {_ACTOR}|{_ACTOR} (?:is )?(?:holds|holding|carries|carrying)(?: it)?"
+    ),
+    "worn": re.compile(rf"worn(?:(?: by| on)? {_ACTOR})?|{_ACTOR} (?:is )?(?:wears|wearing)(?: it)?"),
+    "wielded": re.compile(rf"wielded(?:(?: by)? {_ACTOR})?|{_ACTOR} (?:is )?(?:wields|wielding)(?: it)?"),
+    "original": re.compile(
+        rf"(?:(?:in|at|to) )?(?:its )?(?:original|initial|same|previous)(?: {_SPOT})?(?: as before)?"
+        r"|unchanged|no change|not moved|where it was"
+    ),
+}
+_RELATIVE: list[tuple[Place, re.Pattern[str]]] = [
+    ("original", re.compile(rf"(?:(?:in|at|to) )?(?:original|initial|previous) {_SPOT} (?:of |as )?(.+)")),
+    ("original", re.compile(rf"(?:(?:in|at|to) )?(.+) (?:original|initial|previous) {_SPOT}")),
+    ("original", re.compile(r"where (.+) was")),
+    ("in", re.compile(r"(?:in on|inside of|in|inside|into|within) (.+)")),
+    ("on", re.compile(r"(?:on top of|on|onto|upon|atop|(?:attached|tied) to|hanging (?:on|from)) (.+)")),
+]
+_GONE = re.compile(r"destroyed|consumed|eaten|used up|gone|no longer exists|does not exist")
+# Only these are ever taken to be misspelt; correcting towards every word above would invent readings.
+_VOCABULARY = {
+    "actor", "by", "carried", "floor", "ground", "hand", "hands", "held", "in", "inside", "inventory",
+    "location", "of", "on", "original", "room", "the", "top", "wielded", "worn",
+}  # fmt: skip
+_SLIPS = {
+    "acter": "actor", "bu": "by", "buy": "by", "hold": "held", "im": "in", "ib": "in", "om": "on",
+    "ob": "on", "warn": "worn", "wore": "worn", "weared": "worn", "wield": "wielded", "weild": "wielded",
+}  # fmt: skip
+
+
+def says_destroyed(text: str) -> bool:
+    return _GONE.fullmatch(" ".join(words(text))) is not None
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The names by which a location may refer to an event's objects, by key."""
+
+    initial: Mapping[str, str]
+    final: Mapping[str, str]
+    told: Collection[str]
+    """The words of the narrations: a word that they use is not a typo."""
+
+    def locate(self, key: str, text: str) -> Location:
+        """Where the object `key` is said to be. Raises a Refusal unless there is exactly one reading."""
+        typed = words(text) if len(text) <= 2 * MAX_NAME else ()
+        readings = self._readings(key, typed) or {
+            reading for spelling in self._spellings(typed) for reading in self._readings(key, spelling)
+        }
+        if len(readings) == 1:
+            return readings.pop()
+        about = f"the location '{text.strip()}' of '{self.final[key]}'"
+        if readings:
+            options = " or ".join(sorted(f"'{self.describe(reading)}'" for reading in readings))
+            raise Refusal(f"{about} could mean {options}; write the one that is meant in full")
+        raise Refusal(
+            f"{about} is not a known place; write 'in room', 'held by actor', 'worn by actor', "
+            "'wielded by actor', 'in' or 'on' a final object, or 'original location of' an initial one"
+        )
+
+    def describe(self, location: Location) -> str:
+        """A location as it should have been typed."""
+        if location.of is None:
+            return "in room" if location.place == "room" else f"{location.place} by actor"
+        if location.place == "original":
+            return f"original location of {self.initial[location.of]}"
+        return f"{location.place} {self.final.get(location.of) or self.initial[location.of]}"
+
+    def _readings(self, key: str, typed: Words) -> set[Location]:
+        whole = " ".join(typed)
+        filler = _FILLER.match(whole)
+        text = whole[filler.end() :] if filler else whole
+        if text == "in room":
+            return {Location(place="room")}
+        relations = [(place, match[1]) for place, pattern in _RELATIVE if (match := pattern.fullmatch(text))]
+        for exact in (True, False):
+            readings = {
+                Location(place=place, of=other)
+                for place, name in [*relations, *([("in", whole)] if exact else [])]
+                for other in self._named(key, tuple(name.split()), place, exact)
+            }
+            if not exact or all(reading.of == key for reading in readings):
+                fixed = {place for place, pattern in _FIXED.items() if pattern.fullmatch(text)}
+                if fixed and exact:
+                    continue  # A floor that is 'on the floor' is not on itself.
+                readings |= {
+                    Location(place=place, of=key if place == "original" else None)
+                    for place in fixed
+                    if place != "original" or key in ROLES
+                }
+            if readings:
+                return readings
+        return set()
+
+    def _named(self, key: str, name: Words, place: str, exact: bool) -> list[str]:
+        """The objects that a name refers to. Destroyed ones count, lest a likeness stand in for them."""
+        tables = [self.final, self.initial]
+        if place == "original":
+            tables = [self.initial, {role: self.final[role] for role in ROLES if role in self.final}]
+        if not exact:
+            return [
+                other
+                for table in tables
+                for other, full in table.items()
+                if (other != key or place == "original") and _is_short_for(stems(name), full)
+            ]
+        for form, table in product(("".join, lambda parts: "".join(stems(parts))), tables):
+            if found := [other for other, full in table.items() if form(words(full)) == form(name)]:
+                if place == "original":
+                    return [key] if key in found else found
+                return [other for other in found if other != key] or found
+        return []
+
+    def _spellings(self, typed: Words) -> Iterator[Words]:
+        """The ways to mend the words that mean nothing here."""
+        names = [*self.initial.values(), *self.final.values()]
+        known = _VOCABULARY | {word for name in names for word in words(name)}
+
+        def mended(word: str) -> list[str]:
+            if word in known:
+                return [word]
+            options = [word, *([_SLIPS[word]] if word in _SLIPS else [])]
+            if word not in self.told:
+                options += sorted(meant for meant in known if is_typo(word, meant))
+                cuts = ((word[:at], word[at:]) for at in range(2, len(word) - 1))
+                options += [" ".join(cut) for cut in cuts if cut[0] in _VOCABULARY and cut[1] in known]
+            return options
+
+        for choice in islice(product(*map(mended, typed)), _MAX_SPELLINGS):
+            yield words(" ".join(choice))
+
+
+def _is_short_for(short: Words, full: str) -> bool:
+    """'net' is short for 'casting net', but 'floor' is not short for 'floor lamp'."""
+    return set(short) <= set(stems(words(full))) and not set(short).isdisjoint(nouns(full))

@@ -1,0 +1,62 @@
+"""Small repairs to typed text, shared by cleanup, the grounding form and the drafter."""
+
+import re
+from collections.abc import Iterable
+
+from useevents.converters.names import is_typo
+from useevents.events import ACTOR, one_line
+
+_NO_ANSWER = re.compile(
+    r"[\W_]*(n\W{0,2}a|nan|none|nil|null|nothing|no|not applicable|"
+    r"same|unchanged|no (changes?|attributes?))?[\W_]*",
+    re.IGNORECASE,
+)
+_MINUS = str.maketrans("−–—‐‑＋，；、", "-----+,,,")
+_WRAPPING = "\"'“”‘’[]. "
+# A sign after a space starts a new attribute; a hyphen inside a word does not.
+_BETWEEN_ATTRIBUTES = re.compile(
+    r"(?:[,;|\n\r\t]|\.\s)\s*(?:and\s|&\s)?|(?:\sand\s|\s&\s|/|\s)(?=[+-])|(?<=\w)(?=\+\w)", re.IGNORECASE
+)
+_BRACKETED = re.compile(r"(?:\b[Tt]he )?\$?[{\[<(]{1,3} ?(\w{4,12}(?: name)?) ?[}\]>)]{1,3}")
+_HALF_BRACKETED = re.compile(
+    r"(?<![{\w])(?:[{$@]actor\b(?![}%])|actor\}|%actor%)|(?<![{\w])(?-i:ACTOR)\b(?!\})", re.IGNORECASE
+)
+_BARE_SUBJECT = re.compile(r"(^|[.!?,] |\b(?:and|as|but|then|when|while) )actor\b", re.IGNORECASE)
+_OPENING_SUBJECT = re.compile(r"^the actor\b", re.IGNORECASE)
+_ACTOR_WORDS = {"actor", "actor_name", "actor name", "actor_text", "player"}
+
+
+def is_no_answer(text: str) -> bool:
+    """Whether text only says that there is nothing to say: blank, N/A, none, a dash."""
+    return len(text) < 40 and _NO_ANSWER.fullmatch(text) is not None
+
+
+def list_items(text: str) -> list[str]:
+    """The items of a typed list in lower case, each with its + or - if it has one."""
+    items = []
+    for part in _BETWEEN_ATTRIBUTES.split(text.translate(_MINUS)):
+        item = one_line(part).lower().lstrip(_WRAPPING)
+        attribute = item.lstrip("+-" + _WRAPPING).rstrip(_WRAPPING)
+        if not is_no_answer(attribute):
+            items.append(item[0] + attribute if item[0] in "+-" else attribute)
+    return items
+
+
+def split_attributes(text: str | Iterable[str], sign: str = "+") -> tuple[str, ...]:
+    """The distinct attributes in a typed list such as 'Sharp; +heavy, none'.
+
+    `sign` is the one that the list implies, and is dropped: pass "-" for attributes that are lost.
+    """
+    items = list_items(text if isinstance(text, str) else ",".join(text))
+    return tuple(dict.fromkeys(item.removeprefix(sign) for item in items))
+
+
+def normalise_actor(text: str) -> str:
+    """Spell the actor's placeholder as {actor}, however it was typed. Other braces stay as they are."""
+    text = _BRACKETED.sub(lambda match: ACTOR if _means_actor(match[1].lower()) else match[0], text)
+    text = _BARE_SUBJECT.sub(rf"\1{ACTOR}", _HALF_BRACKETED.sub(ACTOR, text))
+    return text if ACTOR in text else _OPENING_SUBJECT.sub(ACTOR, text)
+
+
+def _means_actor(word: str) -> bool:
+    return word in _ACTOR_WORDS or word == "acter" or is_typo(word, "actor")
