@@ -35,6 +35,8 @@ def attribute_changes(field: str, text: str, required: Sequence[str]) -> tuple[A
     for item in list_items(text):
         attribute = _flag_spelling(item.lstrip("+-"))
         negated = re.fullmatch(r"(no longer|not) (.+)", item)
+        if attribute[0] in "/±":
+            raise Refusal(f"{field}: '{item}' could be gained or lost; give it one sign")
         if item[0] in "+-":
             sign = item[0]
             (gained if sign == "+" else lost).append(attribute)

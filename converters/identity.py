@@ -44,6 +44,11 @@ def identify(
             pairs = _told_apart(pairs, initial, finals, renamed=test not in tests)
         for role, index in pairs:
             old = missing.pop(role).name
+            if test is is_misspelling and _may_be_other_word(old, names[index]):
+                raise Refusal(
+                    f"it is unclear whether '{names[index]}' is a misspelling of '{old}' or a new object; "
+                    "correct it, or mention the new object in the narration"
+                )
             # A log split into the logs that the narration speaks of has a new name, not a misspelt one.
             renamed = test not in tests or (
                 test is _is_other_number and set(words(names[index])) <= set(told)
@@ -64,6 +69,12 @@ def _is_respelt(old: str, new: str) -> bool:
 
 def _is_other_number(old: str, new: str) -> bool:
     return name_key(old) == name_key(new)
+
+
+def _may_be_other_word(old: str, new: str) -> bool:
+    """A short word with one more last letter is often a word too: can and cane."""
+    short, long = sorted([name_key(old), name_key(new)], key=len)
+    return len(long) <= 5 and long[:-1] == short and long[-1] != long[-2]
 
 
 def _is_qualified(old: str, new: str) -> bool:

@@ -22,11 +22,13 @@ _FIXED: dict[Place, re.Pattern[str]] = {
         r"(?:(?:in|inside|on|onto|at|to) )?(?:same )?(?:room|floor|ground)(?: (?:of|in) room)?|dropped"
     ),
     "held": re.compile(
-        rf"(?:held|carried)(?: by {_ACTOR})?|(?:held )?(?:in )?(?:{_ACTOR} )?{_HANDS}(?: of {_ACTOR})?"
+        rf"(?:held|holding|carried|carrying)(?: by {_ACTOR})?|(?:held )?(?:in )?(?:{_ACTOR} )?{_HANDS}(?: of {_ACTOR})?"
         rf"|(?:with|held|carried) {_ACTOR}|{_ACTOR} (?:is )?(?:holds|holding|carries|carrying)(?: it)?"
     ),
-    "worn": re.compile(rf"worn(?:(?: by| on)? {_ACTOR})?|{_ACTOR} (?:is )?(?:wears|wearing)(?: it)?"),
-    "wielded": re.compile(rf"wielded(?:(?: by)? {_ACTOR})?|{_ACTOR} (?:is )?(?:wields|wielding)(?: it)?"),
+    "worn": re.compile(rf"wearing|worn(?:(?: by| on)? {_ACTOR})?|{_ACTOR} (?:is )?(?:wears|wearing)(?: it)?"),
+    "wielded": re.compile(
+        rf"wielding|wielded(?:(?: by)? {_ACTOR})?|{_ACTOR} (?:is )?(?:wields|wielding)(?: it)?"
+    ),
     "original": re.compile(
         rf"(?:(?:in|at|to) )?(?:its )?(?:original|initial|same|previous)(?: {_SPOT})?(?: as before)?"
         r"|unchanged|no change|not moved|where it was"
@@ -46,7 +48,7 @@ _VOCABULARY = {
     "location", "of", "on", "original", "room", "the", "top", "wielded", "worn",
 }  # fmt: skip
 _SLIPS = {
-    "acter": "actor", "bu": "by", "buy": "by", "hold": "held", "im": "in", "ib": "in", "om": "on",
+    "acter": "actor", "bu": "by", "buy": "by", "bye": "by", "hold": "held", "im": "in", "ib": "in", "om": "on",
     "ob": "on", "warn": "worn", "wore": "worn", "weared": "worn", "wield": "wielded", "weild": "wielded",
 }  # fmt: skip
 

@@ -26,7 +26,7 @@ _AMOUNTS = {
     "bit", "bunch", "bundle", "chunk", "coil", "handful", "heap", "length", "lump", "pair", "piece", "pile",
     "pool", "puddle", "set", "sheet", "slice", "stack",
 }  # fmt: skip
-_TRAILING_ADJECTIVE = re.compile(r"full|made|ablaze|broken|stuck|containing|holding|\w{2,}[^e]ed|tied")
+_AFTER_NOUN = re.compile(r"full|made|ablaze|broken|stuck|containing|holding|\w{2,}[^e]ed|tied|\d+|[a-z]")
 _KEYBOARD_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 
 
@@ -68,7 +68,7 @@ def nouns(name: str) -> Words:
         else:
             parts[-1].append(word)
     for part in parts:
-        while len(part) > 1 and _TRAILING_ADJECTIVE.fullmatch(part[-1]):
+        while len(part) > 1 and _AFTER_NOUN.fullmatch(part[-1]):
             part.pop()
     return tuple(stem(part[-1]) for part in parts if part)
 
@@ -82,7 +82,8 @@ def is_typo(typed: str, meant: str) -> bool:
     if distance == 0 or distance > 2 or any(map(str.isdigit, meant)):
         return False
     if distance == 2:
-        return len(meant) >= 9 and typed[:2] == meant[:2] and typed[-1] == meant[-1]
+        long_and_alike = len(meant) >= 9 and typed[:2] == meant[:2] and typed[-1] == meant[-1]
+        return long_and_alike or typed.replace("0", "o") == meant
     if len(meant) >= 7 or sorted(typed) == sorted(meant) or _undoubled(typed) == _undoubled(meant):
         return True
     if any(map(str.isdigit, typed)):

@@ -6,7 +6,6 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -100,29 +99,28 @@ def _text(path: Path) -> str:
 
 
 def _json_rows(path: Path) -> Iterator[Row]:
+    """One JSON document, or else JSON lines, of which a bad one spoils only itself."""
     lines = list(numbered_lines(path))
-    whole_records = (re.fullmatch(r"\{.*\},?", line.strip()) for _, line in lines[:MAX_TITLE_ROWS])
-    if lines and (lines[0][1].strip() == "[" or not any(whole_records) or _is_document(path, lines)):
-        value = parse_json(read_text(path), str(path))
-        for number, record in enumerate(value if isinstance(value, list) else [value], 1):
-            yield Row(f"record {number}", record)
-        return
+    first = lines[0][1].strip() if lines else ""
+    if not first.endswith("}"):
+        text = read_text(path)
+        if first == "{":  # Indented records one after another, as jq prints them.
+            text = "[" + re.sub(r"(?m)^\}(?=\s*^\{)", "},", text) + "]"
+        try:
+            value = parse_json(text, str(path))
+        except UserError:
+            if first in ("[", "{"):
+                raise
+        else:
+            records = value if isinstance(value, list) else [value]
+            yield from (Row(f"record {number}", record) for number, record in enumerate(records, 1))
+            return
     for number, line in lines:
         try:
             row = Row(f"line {number}", parse_json(line.strip("\ufeff").rstrip().rstrip(","), "the line"))
         except UserError as error:
             row = Row(f"line {number}", line, str(error).rstrip("."))
         yield row
-
-
-def _is_document(path: Path, lines: list[tuple[int, str]]) -> bool:
-    """Whether the lines are one JSON value, some of whose inner objects happen to fill a line."""
-    if lines[0][1].rstrip().endswith("}"):
-        return False
-    with suppress(UserError):
-        parse_json(read_text(path), str(path))
-        return True
-    return False
 
 
 def _split(path: Path, text: str, separator: str, strict: bool = True) -> Iterator[tuple[str, list[str]]]:

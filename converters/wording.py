@@ -15,7 +15,8 @@ _MINUS = str.maketrans("−–—‐‑＋，；、", "-----+,,,")
 _WRAPPING = "\"'“”‘’[]. "
 # A sign after a space starts a new attribute; a hyphen inside a word does not.
 _BETWEEN_ATTRIBUTES = re.compile(
-    r"(?:[,;|\n\r\t]|\.\s)\s*(?:and\s|&\s)?|(?:\sand\s|\s&\s|/|\s)(?=[+-])|(?<=\w)(?=\+\w)", re.IGNORECASE
+    r"(?:[,;|\n\r\t]|\.\s)\s*(?:and\s|&\s)?|(?:\sand\s|\s&\s|(?<!\+)/|\s)(?=[+-])|(?<=\w)(?=\+\w)",
+    re.IGNORECASE,
 )
 _BRACKETED = re.compile(r"(?:\b[Tt]he )?\$?[{\[<(]{1,3} ?(\w{4,12}(?: name)?) ?[}\]>)]{1,3}")
 _HALF_BRACKETED = re.compile(
@@ -23,7 +24,7 @@ _HALF_BRACKETED = re.compile(
 )
 _BARE_SUBJECT = re.compile(r"(^|[.!?,] |\b(?:and|as|but|then|when|while) )actor\b", re.IGNORECASE)
 _OPENING_SUBJECT = re.compile(r"^the actor\b", re.IGNORECASE)
-_ACTOR_WORDS = {"actor", "actor_name", "actor name", "actor_text", "player"}
+_ACTOR_WORDS = {"actor", "acter", "actor_name", "actor name", "actor_text"}
 
 
 def is_no_answer(text: str) -> bool:
@@ -36,6 +37,7 @@ def list_items(text: str) -> list[str]:
     items = []
     for part in _BETWEEN_ATTRIBUTES.split(text.translate(_MINUS)):
         item = one_line(part).lower().lstrip(_WRAPPING)
+        item = re.sub(r"^([^+-].*[a-z] ?)([+-])$", r"\2\1", item.rstrip(_WRAPPING))
         attribute = item.lstrip("+-" + _WRAPPING).rstrip(_WRAPPING)
         if not is_no_answer(attribute):
             items.append(item[0] + attribute if item[0] in "+-" else attribute)
@@ -59,4 +61,4 @@ def normalise_actor(text: str) -> str:
 
 
 def _means_actor(word: str) -> bool:
-    return word in _ACTOR_WORDS or word == "acter" or is_typo(word, "actor")
+    return word in _ACTOR_WORDS or (word != "actors" and is_typo(word, "actor"))
