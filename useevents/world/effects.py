@@ -1,9 +1,16 @@
 """What a USEEVENT needs of a world, and what it does to it."""
 
 from useevents.events import ROLES, Event, FinalObject, Role
-from useevents.world.nodes import CONTAINER_SIZE, new_object, set_equipped, split_attributes
+from useevents.world.nodes import (
+    CONTAINER_SIZE,
+    destroy,
+    new_object,
+    set_equipped,
+    split_attributes,
+    take_off,
+)
 from useevents.world.state import VOID, World
-from useevents.world.vocabulary import ATTRIBUTE_FLAGS
+from useevents.world.vocabulary import ATTRIBUTE_FLAGS, HOLLOW
 
 _EQUIPPED = {"worn": "wear", "wielded": "wield"}
 
@@ -61,13 +68,12 @@ def apply_event(world: World, actor: str, event: Event, keys: dict[str, str]) ->
     start = {role: world[node_id] for role, node_id in keys.items()}
     finals = {final.key: final for final in event.final}
     created = [final for final in event.final if final.key not in start]
-    # Ids are chosen first, so that a created object never takes the id of a destroyed one.
     for final in created:
         keys[final.key] = world.new_id(final.name)
         world.add(new_object(keys[final.key], final.name, VOID))
     for role, node in start.items():
         if role not in finals:
-            _destroy(world, node.id)
+            destroy(world, node.id)
     renamed = [
         final
         for final in event.final
@@ -87,7 +93,7 @@ def apply_event(world: World, actor: str, event: Event, keys: dict[str, str]) ->
             destination = keys[of]
         else:
             destination = world[actor].container if place == "room" else actor
-        _take_off(world, node_id)
+        take_off(world, node_id)
         _restyle(world, node_id, final)
         if destination != world[node_id].container:
             world.move(node_id, destination)
@@ -98,26 +104,11 @@ def apply_event(world: World, actor: str, event: Event, keys: dict[str, str]) ->
     return keys
 
 
-def _take_off(world: World, node_id: str) -> None:
-    node = world[node_id]
-    if node.equipped and world[node.container].kind == "character":
-        set_equipped(world, node_id, None)
-
-
-def _destroy(world: World, node_id: str) -> None:
-    """What was in a destroyed object is left where that was."""
-    _take_off(world, node_id)
-    node = world[node_id]
-    for child in node.contents:
-        world.move(child, node.container)
-    world.remove(node_id)
-
-
 def _restyle(world: World, node_id: str, final: FinalObject) -> None:
     node = world[node_id]
     gained_flags, gained = split_attributes(final.gained)
     lost_flags, lost = split_attributes(final.lost)
-    hollowed = (gained_flags - node.flags) & {"container", "surface"}
+    hollowed = (gained_flags - node.flags) & HOLLOW
     world.change(
         node_id,
         description=final.description or node.description,

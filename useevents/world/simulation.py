@@ -8,7 +8,7 @@ from useevents.errors import UserError
 from useevents.events import ACTOR, ROLES, Event, FinalObject, Problem
 from useevents.world.effects import apply_event, stage_event
 from useevents.world.nodes import new_character, new_room
-from useevents.world.state import World
+from useevents.world.state import VOID, World, plain
 from useevents.world.triples import Triple, graph, graph_update
 from useevents.world.vocabulary import ATTRIBUTE_FLAGS, NO_MUTATION
 
@@ -30,7 +30,7 @@ class Simulation:
     actor: str
     room: str
     keys: dict[str, str]
-    """Node ids by the event's keys. A destroyed object is only in `world_before`, a created one only after."""
+    """Node ids by the event's keys. Destroyed objects are only in `world_before`, created ones only after."""
 
 
 def execution_problems(event: Event) -> list[Problem]:
@@ -67,16 +67,25 @@ def simulate(event: Event, world: World | None = None, actor: str | None = None)
     if problems := execution_problems(event):
         raise UserError(f"Event {event.id} does not execute. {problems[0].field}: {problems[0].message}")
     world = _BARE_ROOM if world is None else world
-    actor = actor or default_actor(world)
+    actor = actor or find_actor(world)
     return _run(event, world.scene(world[actor].container), actor)
 
 
-def default_actor(world: World) -> str:
-    for room in world.of_kind("room"):
-        for node in world.children(room.id):
-            if node.kind == "character":
-                return node.id
-    raise UserError("The world has no character in any room. Add one to act.")
+def find_actor(world: World, name: str | None = None) -> str:
+    """The id of the character with this id or name; without one, of the first character."""
+    characters = [node for node in world.of_kind("character") if node.container != VOID]
+    if not characters:
+        raise UserError("The world has no character in any room. Add one to act.")
+    by_name = {plain(node.name).casefold(): node.id for node in reversed(characters)}
+    if name is None:
+        return characters[0].id
+    if any(node.id == name for node in characters):
+        return name
+    if found := by_name.get(plain(name).casefold()):
+        return found
+    raise UserError(
+        f"The world has no character '{name}'. Use an id or a name, such as '{characters[0].id}'."
+    )
 
 
 def _run(event: Event, world: World, actor: str) -> Simulation:

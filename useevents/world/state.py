@@ -57,12 +57,14 @@ class Node(NamedTuple):
     exits: tuple[Exit, ...] = ()
     properties: Mapping[str, Any] = NOTHING
     """Everything else, under LIGHT's names: health, stats, on_use and so on."""
+    source: Mapping[str, Any] = NOTHING
+    """Its entry in the world file, kept so that saving loses nothing."""
 
 
 class World:
     """Nodes by id, and the events that can be played on them. Copying is cheap."""
 
-    __slots__ = ("changed", "events", "header", "nodes")
+    __slots__ = ("changed", "created", "events", "header", "nodes")
 
     def __init__(
         self, nodes: Iterable[Node] = (), events: Iterable[Event] = (), header: Mapping[str, Any] = NOTHING
@@ -74,6 +76,8 @@ class World:
         """The world file's own fields, such as its title."""
         self.changed: dict[str, None] = {}
         """Ids written since this world was made or copied, in order."""
+        self.created = 0
+        """How many ids have been given out. LIGHT ends each new id with this count."""
         taken: set[str] = set()
         candidates: dict[str, Iterator[str]] = {}
         for node in nodes:
@@ -94,6 +98,7 @@ class World:
     def copy(self) -> "World":
         twin = World.__new__(World)
         twin.nodes, twin.events, twin.header, twin.changed = self.nodes.copy(), self.events, self.header, {}
+        twin.created = self.created
         return twin
 
     def of_kind(self, kind: NodeKind) -> list[Node]:
@@ -128,7 +133,11 @@ class World:
         return World([*self.subtree(room_id), *beyond], self.events)
 
     def new_id(self, name: str) -> str:
-        return next(node_id for n in count() if (node_id := f"{name}_{n}") not in self.nodes)
+        while True:
+            node_id = f"{name.lower()}_{self.created}"
+            self.created += 1
+            if node_id not in self.nodes:
+                return node_id
 
     def change(self, node_id: str, **fields: Any) -> None:
         """Set fields other than `name`, `container` and `contents`, which have methods of their own."""
@@ -141,6 +150,13 @@ class World:
         """Put a new, empty node in its `container`."""
         self._write(node._replace(label=self._free_label(node)))
         self._attach(node, node.container)
+
+    def replace(self, node: Node) -> None:
+        """Put a node in the place of the one with its id."""
+        old = self.nodes[node.id]
+        self._write(node._replace(container=old.container, contents=old.contents, label=old.label))
+        if node.name != old.name:
+            self.rename({node.id: node.name})
 
     def rename(self, names: Mapping[str, str]) -> None:
         """Give new names by id, all at once, so that one node can take the name that another gives up."""

@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from useevents.world.state import VOID, Node, World, plain
-from useevents.world.vocabulary import ADD, DEL, FLAG_EDGES, NO_MUTATION, Flag
-
-_LEVELS = (("HAS_DAMAGE_LEVEL", "damage"), ("HAS_HEALTH_LEVEL", "health"), ("HAS_STRENGTH_LEVEL", "strength"))
+from useevents.world.vocabulary import ADD, DEL, FLAG_EDGES, LEVEL_EDGES, NO_MUTATION, PROSE_EDGES, Flag
 
 
 class Triple(NamedTuple):
@@ -51,12 +49,8 @@ def node_triples(world: World, node: Node) -> list[Triple]:
     label = node.label
     triples = [] if node.container == VOID else [location_triple(world, node)]
     triples.append(Triple(label, "IS_TYPE", node.kind))
-    for edge, text in (
-        ("HAS_DESCRIPTION", node.description),
-        ("HAS_BACKSTORY", node.backstory),
-        ("HAS_PERSONA", node.persona),
-    ):
-        if text and (value := plain(text)):
+    for edge, field in PROSE_EDGES.items():
+        if (text := getattr(node, field)) and (value := plain(text)):
             triples.append(Triple(label, edge, value))
     if node.flags:
         triples += [Triple(label, edge, "true") for flag, edge in FLAG_EDGES.items() if flag in node.flags]
@@ -67,7 +61,7 @@ def node_triples(world: World, node: Node) -> list[Triple]:
     if node.properties.get("dead"):
         triples.append(Triple(label, "IS_DEAD", "true"))
     if node.kind == "character":
-        triples += [Triple(label, edge, f"{node.properties[key]:g}") for edge, key in _LEVELS]
+        triples += [Triple(label, edge, f"{node.properties[key]:g}") for edge, key in LEVEL_EDGES.items()]
     return triples
 
 

@@ -31,6 +31,8 @@ EDGES = (
     "CURRENT_PLAYER",
 )
 HOLDING_EDGES = ("IS_CARRYING", "IS_WEARING", "IS_WIELDING")
+PROSE_EDGES = {"HAS_DESCRIPTION": "description", "HAS_BACKSTORY": "backstory", "HAS_PERSONA": "persona"}
+LEVEL_EDGES = {"HAS_DAMAGE_LEVEL": "damage", "HAS_HEALTH_LEVEL": "health", "HAS_STRENGTH_LEVEL": "strength"}
 ADD, DEL, NO_MUTATION = "ADD:", "DEL:", "NO_MUTATION"
 RESERVED_WORDS = (*EDGES, ADD, DEL, NO_MUTATION)
 
@@ -50,3 +52,30 @@ ATTRIBUTE_FLAGS: dict[str, Flag] = {
     "edible": "food",
     "weapon": "wieldable",
 }
+HOLLOW: frozenset[Flag] = frozenset({"container", "surface"})
+"""Things can be put in or on an object that has either flag."""
+
+EMOTES = (
+    "applaud",
+    "blush",
+    "cry",
+    "dance",
+    "frown",
+    "gasp",
+    "grin",
+    "groan",
+    "growl",
+    "laugh",
+    "nod",
+    "nudge",
+    "ponder",
+    "pout",
+    "scream",
+    "shrug",
+    "sigh",
+    "smile",
+    "stare",
+    "wave",
+    "wink",
+    "yawn",
+)

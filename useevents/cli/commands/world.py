@@ -1,0 +1,50 @@
+"""`simulate` and `replay`: the engine on the command line."""
+
+import json
+from pathlib import Path
+from random import Random
+
+import click
+
+from useevents.cli.group import EXISTING_FILE, cli
+
+
+@cli.command()
+@click.argument("events", type=EXISTING_FILE)
+@click.option("--world", "world_path", type=EXISTING_FILE, help="A LIGHT world file to stage the events in.")
+@click.option("--actor", help="Who acts in that world, by name or id.  [default: its first character]")
+def simulate(events: Path, world_path: Path | None, actor: str | None) -> None:
+    """Execute clean events and print what each does to the graph.
+
+    Prints a JSON line per event: id, before and after (triples), update (lines), narration and external.
+    Each event starts afresh. Without --world, the scene is a bare room with a character named actor.
+    """
+    from useevents.event_files import load_events
+    from useevents.world import simulation
+    from useevents.world.world_files import load_world
+
+    if actor and not world_path:
+        raise click.UsageError("--actor names a character of a world, so it needs --world.")
+    world = load_world(world_path) if world_path else None
+    actor_id = simulation.find_actor(world, actor) if world else None
+    for event in load_events(events):
+        result = simulation.simulate(event, world, actor_id)
+        fields = ("before", "after", "update", "narration", "external")
+        click.echo(json.dumps({"id": event.id, **{field: getattr(result, field) for field in fields}}))
+
+
+@cli.command()
+@click.argument("world_path", metavar="WORLD", type=EXISTING_FILE)
+@click.argument("episodes", type=EXISTING_FILE)
+@click.option("--seed", default=0, show_default=True, help="Decides hits and thefts.")
+def replay(world_path: Path, episodes: Path, seed: int) -> None:
+    """Run episodes in a LIGHT world and print what each step does.
+
+    EPISODES has a JSON line per episode: {"actor": ID, "steps": [{"action": TEXT}, ...]}. Each starts from
+    the freshly loaded world. Prints a JSON line per episode, with each step's ok, changes and update.
+    """
+    from useevents.world.replay import replay_file
+    from useevents.world.world_files import load_world
+
+    for episode in replay_file(load_world(world_path), episodes, Random(seed)):
+        click.echo(json.dumps({"world": world_path.name, **episode}))

@@ -1,0 +1,123 @@
+"""From typed text to a verb, and from words to the nodes that they name."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from useevents.events import one_line
+from useevents.world.state import Node, World
+from useevents.world.vocabulary import EMOTES
+
+_SYNONYMS = {
+    "take": "get",
+    "unwield": "remove",
+    "ex": "examine",
+    "inspect": "examine",
+    "l": "look",
+    "i": "inventory",
+    "inv": "inventory",
+}
+_COMPASS = {"n": "north", "e": "east", "s": "south", "w": "west", "u": "up", "d": "down"}
+_SHORTHANDS = {
+    **{letter: f"go {letter}" for letter in "nesw"},
+    **{emote: f"emote {emote}" for emote in EMOTES},
+    "ex self": "inventory",
+    "examine self": "inventory",
+}
+_ARTICLES = ("the", "a", "an")
+_EARLY_WORDS = 5
+_FILLERS = (
+    ("go to ", "go "),
+    *((f"{word} {article} ", f"{word} ") for word in ("to", "from", "with") for article in ("the", "a")),
+)
+CONNECTIVES = {
+    "get": ("from",),
+    "steal": ("from",),
+    "put": ("in", "on", "into", "onto"),
+    "give": ("to",),
+    "use": ("with",),
+}
+"""The words that part a verb's two targets."""
+
+
+class Command(NamedTuple):
+    verb: str
+    words: str
+
+
+def light_command(text: str, actor: Node) -> Command:
+    """Read text as LIGHT does. It drops early articles, so "get ship in a bottle" finds no such ship."""
+    text = text.replace("“", '"').replace("”", '"')
+    if '"' not in text:
+        words = [word for at, word in enumerate(text.split()) if at >= _EARLY_WORDS or word not in _ARTICLES]
+        text = " ".join(words)
+        for filler, shorter in _FILLERS:
+            text = text.replace(filler, shorter)
+        if words[:1] == ["use"] and "with" not in words:
+            text += f" with {actor.name}"
+    return _command(text)
+
+
+def forgiving_commands(text: str, actor: Node) -> Iterator[Command]:
+    """The readings to try in turn: as typed, then without articles or a closing full stop."""
+    text = one_line(text)
+    typed = _command(text)
+    if typed.verb == "say":
+        yield typed
+        return
+    yield typed._replace(words=typed.words.lower())
+    yield light_command(text.lower().rstrip(".!"), actor)
+
+
+def _command(text: str) -> Command:
+    text = f"say {text}" if text.startswith('"') else _SHORTHANDS.get(text, text)
+    verb, _, words = " ".join(text.split()).partition(" ")
+    verb = _SYNONYMS.get(verb.lower(), verb.lower())
+    return Command(verb, _COMPASS.get(words, words) if verb == "go" else words)
+
+
+def splits(command: Command) -> Iterator[tuple[str, str]]:
+    """Every way to read the words as two targets, since a name may itself hold "in" or "with"."""
+    for connective in CONNECTIVES.get(command.verb, ()):
+        joint = f" {connective} "
+        parts = command.words.split(joint)
+        for at in range(1, len(parts)):
+            yield joint.join(parts[:at]), joint.join(parts[at:])
+
+
+def matches(words: str, nodes: Iterable[Node], seen_from: Node | None, *, forgiving: bool) -> list[Node]:
+    """The nodes whose names contain the words, shortest name first; a room goes by its exit's label.
+
+    If `forgiving`, a node whose label in the Graph is exactly the words comes before all others.
+    """
+    query = words.lower()
+    if not query.strip():
+        return []
+    ranked = []
+    for node in nodes:
+        name = node.name
+        if node.kind == "room" and seen_from:
+            name = next((way.label for way in seen_from.exits if way.to == node.id), name)
+        if forgiving and query == node.label.lower():
+            ranked.append((0, 0, node))
+        elif query in f"{name.lower()}s":
+            ranked.append((1, len(name), node))
+        else:
+            lengths = [len(alias) for alias in node.aliases or (node.name,) if query in f"{alias.lower()}s"]
+            if lengths:
+                ranked.append((2, min(lengths), node))
+    ranked.sort(key=lambda entry: entry[:2])
+    return [node for _, _, node in ranked]
+
+
+def nodes_in_words(world: World, actor: Node, text: str) -> Iterator[Node]:
+    """Whatever in the room the text could mean, in reach or not."""
+    room = world[actor.container]
+    nodes = [*world.subtree(room.id), *(world[way.to] for way in room.exits)]
+    fragments = {
+        words: None
+        for command in forgiving_commands(text, actor)
+        if command.verb not in ("say", "emote")
+        for words in (command.words, *(side for sides in splits(command) for side in sides))
+    }
+    for words in fragments:
+        yield from [room] if words == "room" else matches(words, nodes, room, forgiving=True)
