@@ -22,3 +22,7 @@ EXISTING_PATH = PathType(exists=True)
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 def cli() -> None:
     """Collect a USEEVENTS dataset and train world models on it."""
+
+
+study_argument = click.argument("folder", metavar="STUDY", type=ANY_PATH)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

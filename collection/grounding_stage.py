@@ -1,0 +1,65 @@
+"""The grounding stage: handing drafted items to people other than their narrators."""
+
+from useevents.collection.claims import Claim, Offer, held_counts
+from useevents.collection.items import draft_of, item_counts, narration_of
+from useevents.collection.stage import Stage
+from useevents.collection.status import targets_reached
+from useevents.collection.workers import Worker
+from useevents.events import KINDS, Grounding, Kind, Narration
+from useevents.frontends.grounding_form import GroundingForm
+
+_FREE = (
+    "wants_grounding AND NOT EXISTS (SELECT 1 FROM claims WHERE item_id = items.id AND claims.state = 'open')"
+)
+
+
+class GroundingStage(Stage):
+    name = "grounding"
+
+    def work_left(self) -> int:
+        free = f"SELECT count(*) FROM items WHERE kind = ? AND state = ? AND {_FREE}"
+        first = sum(
+            min(room, self.study.value(free, kind, "grounding")) for kind, room in self._room().items()
+        )
+        return int(first + sum(self.study.value(free, kind, "usable") for kind in KINDS))
+
+    def is_complete(self) -> bool:
+        return targets_reached(self.study) and not self.work_left()
+
+    def offer(self, worker: Worker) -> Offer | None:
+        # A usable item that still wants grounding was drawn to be grounded twice.
+        queues = [(kind, "grounding") for kind in self._room()] + [(kind, "usable") for kind in KINDS]
+        heads = [
+            self.study.value(
+                f"SELECT id FROM items WHERE kind = ? AND state = ? AND {_FREE} AND NOT EXISTS "
+                "(SELECT 1 FROM submissions WHERE item_id = items.id AND +worker_id = ?) ORDER BY id LIMIT 1",
+                *(kind, state, worker.id),
+            )
+            for kind, state in queues
+        ]
+        item_id = min(filter(None, heads), default=None)
+        if item_id is None:
+            return None
+        draft = draft_of(self.study, item_id)
+        assert draft is not None
+        return grounding_offer(narration_of(self.study, item_id), draft.grounding, item_id)
+
+    def form(self, claim: Claim) -> GroundingForm:
+        return GroundingForm(
+            Narration.model_validate(claim.payload["narration"]),
+            Grounding.model_validate(claim.payload["draft"]),
+        )
+
+    def _room(self) -> dict[Kind, int]:
+        """Nobody is paid to ground beyond a kind's target, however many narrations there are."""
+        counts, held = item_counts(self.study), held_counts(self.study, self.name)
+        taken = {
+            kind: counts[kind, "usable"] + counts[kind, "grounding_review"] + held[kind] for kind in KINDS
+        }
+        targets = self.study.settings.targets
+        return {kind: targets.of(kind) - taken[kind] for kind in KINDS if taken[kind] < targets.of(kind)}
+
+
+def grounding_offer(narration: Narration, draft: Grounding, item_id: int | None) -> Offer:
+    payload = {"narration": narration.model_dump(mode="json"), "draft": draft.model_dump(mode="json")}
+    return Offer(narration.kind, payload, item_id)

@@ -1,0 +1,67 @@
+"""Bringing narrations and events from elsewhere into a study."""
+
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Iterable
+
+from useevents.collection.items import new_item, refresh_item
+from useevents.collection.reviews import decide
+from useevents.collection.study import Study
+from useevents.events import Event, Narration, Thing
+
+
+def import_work(
+    study: Study,
+    narrations: Iterable[tuple[str | None, Narration]],
+    events: Iterable[Event],
+    *,
+    approve: bool = True,
+) -> Counter[str]:
+    """Counts `narrations`, `events`, and `repeats` of earlier imports, which are skipped."""
+    counts: Counter[str] = Counter()
+    added = []
+    work: list[tuple[str | None, Narration, Event | None]] = [(*pair, None) for pair in narrations]
+    work += [(event.id, _narration_in(event), event) for event in events]
+    with study.transaction():
+        for event_id, narration, event in work:
+            submission_id = _add(study, event_id, narration, event)
+            counts["repeats" if submission_id is None else "events" if event else "narrations"] += 1
+            if submission_id is not None:
+                added.append(submission_id)
+        if added and approve:
+            decide(study, added, "approved", "Imported by the researcher.")
+    return counts
+
+
+def _narration_in(event: Event) -> Narration:
+    primary, secondary = (
+        Thing(name=o.name, description=o.description) for o in (event.primary, event.secondary)
+    )
+    return Narration(
+        kind=event.kind, primary=primary, secondary=secondary, phrase=event.phrase, narration=event.narration
+    )
+
+
+def _add(study: Study, event_id: str | None, narration: Narration, event: Event | None) -> int | None:
+    record = narration.model_dump_json()
+    grounded = event.model_dump_json(exclude={"id", "repairs", "narrator", "grounder"}) if event else ""
+    digest = hashlib.sha256((record + grounded).encode()).hexdigest()
+    if study.row("SELECT 1 FROM items WHERE import_digest = ?", digest):
+        return None
+    item_id = new_item(study, narration.kind, event_id, digest)
+    submission_id = study.insert(
+        "submissions",
+        stage="narration",
+        kind=narration.kind,
+        item_id=item_id,
+        submitted_at=time.time(),
+        record=record,
+    )
+    if event:
+        own_id = study.value("SELECT event_id FROM items WHERE id = ?", item_id)
+        study.insert(
+            "events", item_id=item_id, record=event.model_copy(update={"id": own_id}).model_dump_json()
+        )
+    refresh_item(study, item_id)
+    return submission_id

@@ -1,0 +1,83 @@
+"""The narration stage: topping up each kind until enough events are on their way."""
+
+from pydantic import BaseModel
+
+from useevents.collection.claims import Claim, Offer, held_counts
+from useevents.collection.items import ITEM_STATES, item_counts, new_item
+from useevents.collection.stage import Stage
+from useevents.collection.status import targets_reached
+from useevents.collection.workers import Worker
+from useevents.events import KINDS, Kind, Narration, Thing
+from useevents.frontends.narration_form import NarrationForm
+
+# Names repeat in object files, so more rows are read than will be offered.
+CANDIDATES_PER_OFFER = 5
+
+
+class NarrationStage(Stage):
+    name = "narration"
+
+    def work_left(self) -> int:
+        return sum(self._shortfalls().values())
+
+    def is_complete(self) -> bool:
+        return targets_reached(self.study)
+
+    def offer(self, worker: Worker) -> Offer | None:
+        shortfalls, targets = self._shortfalls(), self.study.settings.targets
+        if not shortfalls:
+            return None
+        # The kind furthest behind goes first, so a study that is stopped early still has the chosen mix.
+        kind = max(shortfalls, key=lambda kind: shortfalls[kind] / targets.of(kind))
+        return Offer(kind, {"kind": kind, "objects": self._least_used_objects()})
+
+    def form(self, claim: Claim) -> NarrationForm:
+        offered = [
+            Thing(name=row["name"], description=row["description"]) for row in claim.payload["objects"]
+        ]
+        return NarrationForm(claim.payload["kind"], offered)
+
+    def later_cents(self) -> int:
+        counts = item_counts(self.study)
+        ungrounded = sum(
+            counts[kind, state] for kind in KINDS for state in ("narration_review", "drafting", "grounding")
+        )
+        ungrounded += (
+            held_counts(self.study, self.name).total() - held_counts(self.study, "grounding").total()
+        )
+        return (max(ungrounded, 0) + 1) * self.study.settings.grounding.reward_cents
+
+    def on_claim(self, claim: Claim) -> None:
+        for row in claim.payload["objects"]:
+            self._expose(row["id"], 1)
+
+    def item_for(self, claim: Claim, record: BaseModel) -> int:
+        assert isinstance(record, Narration)
+        offered = claim.payload["objects"]
+        for row in offered:
+            if row["name"] == record.primary.name:
+                self._expose(row["id"], len(offered))
+        return new_item(self.study, record.kind)
+
+    def _shortfalls(self) -> dict[Kind, int]:
+        counts, held = item_counts(self.study), held_counts(self.study, self.name)
+        shortfalls = {}
+        for kind in KINDS:
+            on_the_way = held[kind] + sum(counts[kind, state] for state in ITEM_STATES if state != "dropped")
+            if (shortfall := self.study.settings.targets.of(kind) - on_the_way) > 0:
+                shortfalls[kind] = shortfall
+        return shortfalls
+
+    def _least_used_objects(self) -> list[dict[str, int | str]]:
+        wanted = self.study.settings.narration.objects_offered
+        by_name: dict[str, dict[str, int | str]] = {}
+        for row in self.study.rows(
+            "SELECT id, name, description FROM objects ORDER BY exposure, id LIMIT ?",
+            wanted * CANDIDATES_PER_OFFER,
+        ):
+            by_name.setdefault(row["name"].casefold(), dict(row))
+        return list(by_name.values())[:wanted]
+
+    def _expose(self, object_id: int, amount: int) -> None:
+        """Being passed over counts a little too, or objects that nobody wants would fill every offer."""
+        self.study.execute("UPDATE objects SET exposure = exposure + ? WHERE id = ?", amount, object_id)

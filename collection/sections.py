@@ -1,0 +1,24 @@
+"""What the tables of study.toml have in common."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Access = Literal["open", "allowlist", "closed"]
+MAX_CENTS = 10**9
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class StageSettings(Section):
+    access: Access = Field(
+        "open", description='"open" (anyone with a link), "allowlist" (allowed workers only) or "closed".'
+    )
+    max_per_worker: int = Field(200, ge=1, description="Submissions that one person may make.")
+    minutes: float = Field(
+        30, gt=0, le=7 * 24 * 60, description="Time limit for one item, after which it returns to the queue."
+    )
+    reward_cents: int = Field(0, ge=0, le=MAX_CENTS, description="Pay for one item.")
+    quiz: bool = Field(True, description="Whether workers must first pass a short quiz, in two tries.")

@@ -1,0 +1,89 @@
+"""What the parts of the web site share."""
+
+import asyncio
+import json
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from aiohttp import web
+
+from useevents.collection.refusal import Refusal
+from useevents.collection.study import Study
+from useevents.errors import UserError
+from useevents.frontends.pages import render
+from useevents.progress import note
+
+STUDY = web.AppKey("study", Study)
+RETRY_PAGE_SECONDS = 10
+
+
+def html(text: str, status: int = 200) -> web.Response:
+    return web.Response(text=text, status=status, content_type="text/html")
+
+
+def refusal_page(refusal: Refusal) -> web.Response:
+    page = render(
+        "message.html",
+        title=refusal.title,
+        message=refusal.message,
+        refresh_seconds=RETRY_PAGE_SECONDS if refusal.temporary else None,
+        link=refusal.link,
+    )
+    response = html(page, refusal.status)
+    response.headers["X-Refusal"] = refusal.cause
+    return response
+
+
+async def json_object(request: web.Request) -> dict[str, Any]:
+    try:
+        body = json.loads(await request.read())
+    except (ValueError, RecursionError):
+        body = None
+    if not isinstance(body, dict):
+        raise Refusal(
+            "bad_request", "Not understood", "The request must be a JSON object, not deeply nested.", 400
+        )
+    return body
+
+
+def storage_problem(error: Exception) -> str:
+    return (
+        f"The study's folder cannot be used: {error}. Saved work is safe; check the disk and its free space."
+    )
+
+
+def repeat(app: web.Application, seconds: float, job: Callable[[], Awaitable[None]]) -> None:
+    """Run a job over and over while the site is up. A fault is reported once, and the job is tried again."""
+
+    async def keep_going() -> None:
+        reported = None
+        while True:
+            try:
+                await job()
+                reported = None
+            except Exception as error:
+                if str(error) != reported:
+                    _report(error)
+                reported = str(error)
+            await asyncio.sleep(seconds)
+
+    async def lifetime(app: web.Application) -> AsyncIterator[None]:
+        task = asyncio.create_task(keep_going())
+        yield
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+
+    app.cleanup_ctx.append(lifetime)
+
+
+def _report(error: Exception) -> None:
+    if isinstance(error, UserError):
+        note(str(error))
+    elif isinstance(error, sqlite3.OperationalError | OSError):
+        note(storage_problem(error))
+    else:
+        logging.getLogger(__name__).error("A background job failed, and will be tried again.", exc_info=error)

@@ -1,0 +1,50 @@
+"""What a stage of work must provide."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from aiohttp import web
+from pydantic import BaseModel
+
+from useevents.collection.claims import Claim, Offer
+from useevents.collection.study import Study
+from useevents.collection.workers import Worker
+from useevents.frontends.forms import Form
+
+
+class Stage(ABC):
+    """One kind of paid work. Its name is also its table in study.toml and its task in Mephisto."""
+
+    name: ClassVar[str]
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+
+    @abstractmethod
+    def work_left(self) -> int:
+        """Pieces of work that could be handed out now, not counting those that someone holds."""
+
+    @abstractmethod
+    def is_complete(self) -> bool:
+        """Whether no more work will come unless the researcher changes something."""
+
+    @abstractmethod
+    def offer(self, worker: Worker) -> Offer | None:
+        """What this worker would get next. Changes nothing."""
+
+    @abstractmethod
+    def form(self, claim: Claim) -> Form: ...
+
+    def later_cents(self) -> int:
+        """What later stages will cost for the work so far and one more offer, which the budget keeps."""
+        return 0
+
+    def on_claim(self, claim: Claim) -> None:
+        """Called in the transaction that opens the claim."""
+
+    def item_for(self, claim: Claim, record: BaseModel) -> int | None:
+        """The item that a submission belongs to. Called in the transaction that stores it."""
+        return claim.item_id
+
+    def attach(self, app: web.Application) -> None:
+        """Add any routes or background work that the stage needs while the study is served."""

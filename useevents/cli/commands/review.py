@@ -1,0 +1,117 @@
+"""Reviewing work on the command line."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from useevents.cli.group import cli, json_option, study_argument
+from useevents.errors import UserError
+
+if TYPE_CHECKING:
+    from useevents.collection.reviews import Verdict
+
+SUBMISSION_ID = click.IntRange(1, 2**62)
+
+
+@cli.group()
+def review() -> None:
+    """Approve, set aside or reject submitted work."""
+
+
+@review.command("list")
+@study_argument
+@click.option("--stage", help="Only this stage.")
+@click.option("--worker", metavar="NAME", help="Only this worker.")
+@click.option("--limit", type=click.IntRange(1, 1_000_000), default=50, show_default=True)
+@json_option
+def list_queue(folder: Path, stage: str | None, worker: str | None, limit: int, as_json: bool) -> None:
+    """Show the work that waits, flagged work first."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.review_sheet import review_sheet
+    from useevents.collection.reviews import review_queue
+    from useevents.collection.study import Study
+    from useevents.collection.workers import find_worker
+
+    with Study(folder) as study:
+        if stage is not None and stage not in study.settings.stages:
+            raise UserError(f"There is no stage '{stage}'. Choose from: {', '.join(study.settings.stages)}.")
+        queue = review_queue(study, stage, find_worker(study, worker).id if worker else None, limit)
+        sheets = [review_sheet(study, submission_id) for submission_id in queue]
+    if as_json:
+        click.echo(json.dumps([sheet.as_json() for sheet in sheets]))
+    elif sheets:
+        print_table(
+            ["id", "stage", "kind", "worker", "flags", "work"],
+            ([s.id, s.stage, s.kind, s.worker_name, ", ".join(s.flags), s.headline] for s in sheets),
+        )
+    else:
+        click.echo("Nothing waits for review.", err=True)
+
+
+@review.command()
+@study_argument
+@click.argument("submission_id", metavar="ID", type=SUBMISSION_ID)
+def show(folder: Path, submission_id: int) -> None:
+    """Show one submission; a grounding beside its draft."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.review_sheet import review_sheet
+    from useevents.collection.study import Study
+
+    with Study(folder) as study:
+        sheet = review_sheet(study, submission_id)
+    click.echo(
+        f"{sheet.id}: {sheet.kind} {sheet.stage} by {sheet.worker_name}, {sheet.verdict.replace('_', ' ')}\n"
+    )
+    print_table(["field", "text"], [*sheet.fields, *((f"flag: {k}", v) for k, v in sheet.flags.items())])
+    if sheet.comparison:
+        click.echo()
+        print_table(
+            ["field", "draft", "correction"],
+            ([row.label, row.draft, row.correction if row.changed else "(same)"] for row in sheet.comparison),
+        )
+
+
+def _verdict_command(name: str, verdict: "Verdict", summary: str) -> None:
+    @review.command(name, help=summary)
+    @study_argument
+    @click.argument("ids", metavar="[ID]...", type=SUBMISSION_ID, nargs=-1)
+    @click.option("--worker", metavar="NAME", help="All of this worker's waiting work.")
+    @click.option("--reviewed", is_flag=True, help="With --worker: their reviewed work too.")
+    @click.option("--reason", default="", help="Kept with the decision.")
+    def give_verdict(
+        folder: Path, ids: tuple[int, ...], worker: str | None, reviewed: bool, reason: str
+    ) -> None:
+        from useevents.collection.reviews import decide, work_of
+        from useevents.collection.study import Study
+        from useevents.collection.workers import find_worker
+        from useevents.progress import note
+
+        if bool(ids) == bool(worker):
+            raise UserError("Give either submissions' ids or --worker NAME.")
+        with Study(folder) as study, study.transaction():
+            chosen = (
+                work_of(study, find_worker(study, worker).id, include_reviewed=reviewed) if worker else ids
+            )
+            decision = decide(study, chosen, verdict, reason)
+        done = verdict.replace("_", " ").capitalize()
+        note(f"{done}: {len(set(chosen)):,}. To take it back: useevents review undo {folder} {decision}")
+
+
+_verdict_command("approve", "approved", "Accept work: it is paid and used.")
+_verdict_command("set-aside", "set_aside", "Pay for work, but do not use it.")
+_verdict_command("reject", "rejected", "Neither pay for work nor use it. Needs --reason.")
+
+
+@review.command()
+@study_argument
+@click.argument("decision", type=SUBMISSION_ID, required=False)
+def undo(folder: Path, decision: int | None) -> None:
+    """Take back a decision, by default your latest."""
+    from useevents.collection import reviews
+    from useevents.collection.study import Study
+    from useevents.progress import note
+
+    with Study(folder) as study:
+        note(f"Submissions restored: {len(reviews.undo(study, decision)):,}.")

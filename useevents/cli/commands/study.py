@@ -1,0 +1,137 @@
+"""Making, running and looking at a study."""
+
+import json
+from pathlib import Path
+
+import click
+
+from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli, json_option, study_argument
+from useevents.errors import UserError
+
+EVENT_COUNT = click.IntRange(1, 1_000_000)
+objects_option = click.option(
+    "--objects",
+    type=EXISTING_FILE,
+    help="LIGHT's objects or environment file, or your own CSV, xlsx or JSONL. [default: a starter set]",
+)
+
+
+@cli.command()
+@study_argument
+@objects_option
+@click.option("--events", type=EVENT_COUNT, default=100, show_default=True, help="Usable events wanted.")
+def init(folder: Path, objects: Path | None, events: int) -> None:
+    """Create a study, with a commented study.toml."""
+    from useevents.collection.settings import Settings, Targets
+    from useevents.collection.study import create_study
+    from useevents.progress import note
+
+    with create_study(folder, objects, Settings(targets=Targets.in_default_mix(events))) as study:
+        note(f"Created {folder} with {study.value('SELECT count(*) FROM objects'):,} objects.")
+    note(f"Read {folder / 'study.toml'} and {folder / 'consent.txt'}, then run 'useevents serve {folder}'.")
+
+
+@cli.command()
+@study_argument
+@click.argument("changes", metavar="[KEY=VALUE]...", nargs=-1)
+@click.option("--events", type=EVENT_COUNT, help="Set the targets: 80% normal, 10% boring, 10% failed.")
+def configure(folder: Path, changes: tuple[str, ...], events: int | None) -> None:
+    """Change study.toml, also while the study runs.
+
+    For example: configure STUDY --events 10000 grounding.access=allowlist
+    """
+    from useevents.collection.settings import Targets
+    from useevents.collection.settings_file import edit_settings, read_change
+    from useevents.collection.study import SETTINGS_FILE
+
+    if not changes and not events:
+        raise UserError("Name a change, such as narration.max_per_worker=50 or --events 1000.")
+    targets = {f"targets.{kind}": target for kind, target in Targets.in_default_mix(events)} if events else {}
+    edit_settings(folder / SETTINGS_FILE, targets | dict(map(read_change, changes)))
+
+
+@cli.command()
+@study_argument
+@click.option("--port", type=click.IntRange(0, 65535), help="0 takes a free one. [default: 8765]")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--public-url", metavar="URL", help="Where workers reach the study, behind a TLS proxy.")
+def serve(folder: Path, port: int | None, host: str, public_url: str | None) -> None:
+    """Run every stage and the dashboard; run again to resume."""
+    from useevents.collection import server
+    from useevents.collection.study import DEFAULT_PORT, Study
+
+    with Study(folder) as study:
+        server.serve(study, host, DEFAULT_PORT if port is None else port, public_url)
+
+
+@cli.command()
+@study_argument
+@json_option
+def status(folder: Path, as_json: bool) -> None:
+    """Show counts by stage and kind."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.ledger import money
+    from useevents.collection.status import study_status
+    from useevents.collection.study import Study
+
+    with Study(folder) as study:
+        report = study_status(study)
+    if as_json:
+        click.echo(json.dumps(report))
+        return
+    for title, counts in (("kind", report["kinds"]), ("stage", report["stages"])):
+        columns = [column.replace("_", " ") for column in next(iter(counts.values()))]
+        print_table([title, *columns], ([name, *row.values()] for name, row in counts.items()))
+        click.echo()
+    standings = "".join(f", {count:,} {standing}" for standing, count in report["workers"].items())
+    click.echo(f"{report['objects']:,} objects. {sum(report['workers'].values()):,} workers{standings}.")
+    if report["budget_cents"] is not None:
+        click.echo(
+            f"Committed {money(study, report['committed_cents'])} of {money(study, report['budget_cents'])}."
+        )
+    if report["drafter_problem"]:
+        click.echo(f"Drafts are waiting. {report['drafter_problem']}")
+    if report["complete"]:
+        click.echo("Every target is reached.")
+
+
+@cli.command()
+@study_argument
+def draft(folder: Path) -> None:
+    """Draft every waiting grounding now, without serving."""
+    import asyncio
+
+    from useevents.collection.drafting import draft_all
+    from useevents.collection.study import Study
+    from useevents.progress import note
+
+    with Study(folder) as study, study.running():
+        drafts = asyncio.run(draft_all(study))
+    note(f'Saved {drafts.total():,} drafts; {drafts["fallback"]:,} are "objects unchanged" stand-ins.')
+
+
+@cli.command()
+@study_argument
+@click.option("-o", "--output", type=ANY_PATH, required=True, metavar="DIR", help="New folder to write.")
+def backup(folder: Path, output: Path) -> None:
+    """Copy a study safely, also while it is served."""
+    from useevents.collection.backup import back_up
+    from useevents.collection.study import Study
+    from useevents.progress import note
+
+    with Study(folder) as study:
+        back_up(study, output)
+    note(f"Copied to {output}. To restore, serve that folder in place of {folder}.")
+
+
+@cli.command()
+@click.argument("folder", metavar="DIR", type=ANY_PATH)
+@objects_option
+def demo(folder: Path, objects: Path | None) -> None:
+    """Run a whole study with scripted workers.
+
+    Leaves the study in DIR and its dataset in DIR/dataset.
+    """
+    from useevents.collection.demo import run_demo
+
+    run_demo(folder, objects)

@@ -1,0 +1,135 @@
+"""Inviting, allowing and blocking workers."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from useevents.cli.group import EXISTING_FILE, cli, json_option, study_argument
+from useevents.errors import UserError
+
+names_argument = click.argument("names", metavar="NAME...", nargs=-1, required=True)
+
+
+@cli.command()
+@study_argument
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--file", type=EXISTING_FILE, help="Names from a list or a table.")
+@click.option("--revoke", is_flag=True, help="Cancel their links. Inviting them again makes new ones.")
+def invite(folder: Path, names: tuple[str, ...], file: Path | None, revoke: bool) -> None:
+    """Print a personal link for each NAME."""
+    from useevents.collection.invites import Invites
+    from useevents.collection.study import Study
+    from useevents.collection.workers import find_worker
+    from useevents.converters.worker_lists import read_worker_names
+    from useevents.events import one_line
+    from useevents.progress import note
+
+    everyone = [*names, *(read_worker_names(file) if file else [])]
+    if not everyone:
+        raise UserError("Name the people to invite, or give a list with --file.")
+    with Study(folder) as study:
+        invites = Invites(study)
+        if revoke:
+            for worker in [find_worker(study, name) for name in everyone]:
+                invites.revoke(worker)
+                note(f"Revoked the link of {worker.name}.")
+            return
+        with study.transaction():
+            lines = [f"{one_line(name)}\t{study.url}{invites.invite(name)}" for name in everyone]
+    click.echo("\n".join(lines))
+
+
+@cli.group()
+def workers() -> None:
+    """List, allow and block workers."""
+
+
+@workers.command("list")
+@study_argument
+@json_option
+def list_workers(folder: Path, as_json: bool) -> None:
+    """Show each worker's counts, acceptance and time."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.allowlist import summarise_workers
+    from useevents.collection.status import VERDICTS
+    from useevents.collection.study import Study
+
+    with Study(folder) as study:
+        rows = [
+            {
+                "name": summary.worker.name,
+                "pseudonym": summary.worker.pseudonym,
+                "standing": summary.worker.standing,
+                **{stage: summary.by_stage[stage] for stage in study.settings.stages},
+                **{verdict: summary.by_verdict[verdict] for verdict in VERDICTS},
+                "acceptance": summary.acceptance and round(summary.acceptance, 2),
+                "seconds_each": summary.seconds_each and round(summary.seconds_each),
+            }
+            for summary in summarise_workers(study)
+        ]
+    if as_json:
+        click.echo(json.dumps(rows))
+    elif rows:
+        print_table([key.replace("_", " ") for key in rows[0]], (list(row.values()) for row in rows))
+    else:
+        click.echo(f"No workers yet. Add some with 'useevents invite {folder} NAME'.", err=True)
+
+
+def _set_standing(
+    folder: Path,
+    names: list[str],
+    standing: Literal["new", "allowed", "blocked"],
+    *,
+    add_unknown: bool = False,
+) -> None:
+    from useevents.collection.allowlist import set_standing
+    from useevents.collection.study import Study
+    from useevents.collection.workers import ensure_worker, find_worker
+    from useevents.progress import note
+
+    with Study(folder) as study, study.transaction():
+        chosen = [(ensure_worker if add_unknown else find_worker)(study, name) for name in names]
+        approved = set_standing(study, chosen, standing)
+    note(
+        f"Now {standing}: {len(chosen):,}."
+        + (f" Waiting submissions approved: {approved:,}." if approved else "")
+    )
+
+
+@workers.command()
+@study_argument
+@names_argument
+def allow(folder: Path, names: tuple[str, ...]) -> None:
+    """Allowlist workers; their unflagged work is approved."""
+    _set_standing(folder, list(names), "allowed")
+
+
+@workers.command()
+@study_argument
+@names_argument
+def block(folder: Path, names: tuple[str, ...]) -> None:
+    """Give workers no more work. What they submitted stays."""
+    _set_standing(folder, list(names), "blocked")
+
+
+@workers.command()
+@study_argument
+@names_argument
+def reset(folder: Path, names: tuple[str, ...]) -> None:
+    """Take workers off the allowlist and the blocklist."""
+    _set_standing(folder, list(names), "new")
+
+
+@workers.command("import")
+@study_argument
+@click.argument("file", type=EXISTING_FILE)
+@click.option(
+    "--as", "list_name", type=click.Choice(["allowed", "blocked"]), required=True, help="Which list."
+)
+def import_list(folder: Path, file: Path, list_name: Literal["allowed", "blocked"]) -> None:
+    """Allow or block everyone in a file, met or not."""
+    from useevents.converters.worker_lists import read_worker_names
+
+    _set_standing(folder, read_worker_names(file), list_name, add_unknown=True)
