@@ -26,6 +26,7 @@ from useevents.events import (
     Thing,
 )
 from useevents.frontends.answers import Answers
+from useevents.frontends.writing import narration_fault, words_in
 
 _OWN_PLACES = ("room", "held", "worn", "wielded")
 _FATES = ("kept", "renamed", "destroyed")
@@ -86,23 +87,29 @@ def read_grounding(given: Answers, narration: Narration, draft: Grounding) -> Gr
     """All but `final`. Where `given` has problems, this is only good for a picture."""
     held = given.choice("held", get_args(Held), "Choose what the actor is holding.")
     uses_context = given.choice("uses_context", (True, False), "Answer yes or no.")
-
-    alternate = given.text("alternate", MAX_TEXT)
-    if alternate != draft.alternate and is_no_answer(alternate):
-        alternate = ""
-    if uses_context and not alternate:
-        given.refuse("alternate", "Rewrite the narration without the outside context.")
-    elif uses_context and alternate == narration.narration:
-        given.refuse("alternate", "This is the narration word for word. Take the outside context out.")
-
     return Grounding(
         held=held or draft.held,
         uses_context=bool(uses_context),
-        alternate=alternate or None,
+        alternate=_read_alternate(given, narration, draft, bool(uses_context)),
         external=_read_external(given, draft.external),
         primary_required=_read_attributes(given, "primary_required", draft.primary_required),
         secondary_required=_read_attributes(given, "secondary_required", draft.secondary_required),
     )
+
+
+def _read_alternate(given: Answers, narration: Narration, draft: Grounding, uses_context: bool) -> str | None:
+    alternate = given.text("alternate", MAX_TEXT)
+    if (alternate, uses_context) == (draft.alternate, draft.uses_context):
+        return alternate
+    if is_no_answer(alternate):
+        if uses_context:
+            given.refuse("alternate", "Rewrite the narration without the outside context.")
+        return None
+    if words_in(alternate) == words_in(narration.narration):
+        given.refuse("alternate", "This is the narration word for word. Put it differently.")
+    elif fault := narration_fault(alternate, narration.phrase):
+        given.refuse("alternate", fault)
+    return alternate
 
 
 def _read_external(given: Answers, drafted: str) -> str:

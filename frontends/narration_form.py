@@ -1,21 +1,19 @@
 """The narration task: pick an object, invent a second, and say what happens when they are used together."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from useevents.converters.names import name_key
 from useevents.events import MAX_NAME, MAX_PHRASE, MAX_TEXT, Kind, Narration, Thing
 from useevents.frontends.answers import Answers
 from useevents.frontends.forms import Checked, Frame, render_form
 from useevents.frontends.narration_variants import VARIANTS
+from useevents.frontends.writing import narration_fault, words_in
 
 MIN_DESCRIPTION_WORDS = 3
 MIN_PHRASE_WORDS = 2
-MIN_NARRATION_WORDS = 6
 
 _FIELDS = ("primary", "secondary_name", "secondary_description", "phrase", "narration")
-_SECOND_PERSON = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
-_WORD = re.compile(r"\w[\w'’-]*")
 
 
 def answers_for(record: Narration) -> dict[str, object]:
@@ -28,10 +26,6 @@ def answers_for(record: Narration) -> dict[str, object]:
         record.narration,
     )
     return dict(zip(_FIELDS, values, strict=True))
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
 
 
 @dataclass(frozen=True)
@@ -58,26 +52,22 @@ class NarrationForm:
         chosen = given.choice("primary", self._choices, "Pick one of these objects.")
 
         name = given.text("secondary_name", MAX_NAME, "Name your second object.")
-        if not _words(name):
+        if not words_in(name):
             given.refuse("secondary_name", "Name your second object in words.")
-        elif chosen and _words(name) == _words(chosen):
+        elif chosen and name_key(name) == name_key(chosen):
             given.refuse("secondary_name", "Give it a name that differs from the first object's.")
 
         description = given.text("secondary_description", MAX_TEXT, "Describe your second object.")
-        if len(_words(description)) < MIN_DESCRIPTION_WORDS:
+        if len(words_in(description)) < MIN_DESCRIPTION_WORDS:
             given.refuse("secondary_description", f"Describe it in {MIN_DESCRIPTION_WORDS} words or more.")
 
         phrase = given.text("phrase", MAX_PHRASE, "Write what the player would type.")
-        if len(_words(phrase)) < MIN_PHRASE_WORDS:
+        if len(words_in(phrase)) < MIN_PHRASE_WORDS:
             given.refuse("phrase", "Name the action and what it is done to.")
 
         narration = given.text("narration", MAX_TEXT, "Write what happens.")
-        if len(_words(narration)) < MIN_NARRATION_WORDS:
-            given.refuse("narration", f"Tell a little more: {MIN_NARRATION_WORDS} words at the least.")
-        elif not _SECOND_PERSON.search(narration):
-            given.refuse("narration", "Speak to the player as “you”, as in “You lift the…”.")
-        elif _words(narration)[1:] == _words(phrase):
-            given.refuse("narration", "This only repeats the action phrase. Say what comes of it.")
+        if fault := narration_fault(narration, phrase):
+            given.refuse("narration", fault)
 
         if chosen is None or given.problems:
             return Checked(None, given.problems)

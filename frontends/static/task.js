@@ -9,6 +9,7 @@ import { showTimeLeft } from "./time_left.js";
 const CHECK_DELAY_MS = 350;
 const REQUEST_TIMEOUT_MS = 20_000;
 const LONGEST_RETRY_MS = 15_000;
+const NOT_SUBMITTED = "Not submitted yet. Press Submit when you are ready.";
 
 export const task = JSON.parse(document.getElementById("task").textContent);
 export const form = document.querySelector("form.task");
@@ -17,7 +18,7 @@ const submitButton = form.querySelector("[type=submit]");
 const status = document.getElementById("status");
 const storage = savedWork(task.key);
 const restored = storage.load();
-const work = restored ?? { answers: task.answers, reached: [], pasted: 0, copied: "" };
+const work = restored ?? { answers: task.answers, reached: [], pasted: 0, copied: "", triedToSubmit: false };
 export const answers = work.answers;
 
 let draw;
@@ -44,7 +45,7 @@ export function start(drawForm = () => {}) {
     if (!field || !document.hasFocus() || work.reached.includes(field)) return;
     work.reached.push(field);
     save();
-    if (!submitButton.ariaDisabled) schedule(check, CHECK_DELAY_MS);
+    if (!work.triedToSubmit) schedule(check, CHECK_DELAY_MS);
   });
   form.addEventListener("keydown", (event) => {
     if (event.key !== "Enter") return;
@@ -68,7 +69,7 @@ export function changed() {
   save();
   if (submitting) return;
   // An edit ends any retrying, which would otherwise hand in a half-typed sentence.
-  if (submitButton.ariaDisabled) say("Not submitted yet. Press Submit when you are ready.", "warn");
+  if (submitButton.ariaDisabled) say(NOT_SUBMITTED, "warn");
   submitButton.ariaDisabled = null;
   schedule(check, CHECK_DELAY_MS);
 }
@@ -127,9 +128,11 @@ async function check(failures = 0) {
   } else if (!reply.ok) {
     say(reply.message, "bad", reply.next);
   } else {
-    const reached = (field) => work.submitted || work.reached.includes(field);
+    const reached = (field) => work.triedToSubmit || work.reached.includes(field);
     const unplaced = showProblems(form, reply.problems, reached);
-    say(work.submitted && reply.problems.length ? summary(reply.problems, unplaced) : "", "bad");
+    if (!work.triedToSubmit) say("");
+    else if (reply.problems.length) say(summary(reply.problems, unplaced), "bad");
+    else say(NOT_SUBMITTED, "warn");
     const preview = document.getElementById("preview");
     if (preview) preview.innerHTML = reply.preview;
   }
@@ -144,6 +147,8 @@ async function submit(failures = 0) {
   clearTimeout(pendingRequest);
   latestRequest++;
   submitting = true;
+  work.triedToSubmit = true;
+  save();
   submitButton.ariaDisabled = "true";
   if (!failures) say("Submitting…");
   const sent = JSON.stringify(answers);
@@ -166,8 +171,6 @@ async function submit(failures = 0) {
     say(reply.message, "bad", reply.next);
     return;
   }
-  work.submitted = true;
-  save();
   say(summary(reply.problems, showProblems(form, reply.problems, () => true)), "bad");
   firstProblemControl(form)?.focus();
 }
