@@ -4,6 +4,7 @@ It is shorter than a Grounding and has no keys to cross-reference, which saves t
 model fewer ways to go wrong.
 """
 
+import re
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -104,6 +105,11 @@ def _answer(text: str) -> str | None:
     return None if is_no_answer(text) else one_line(text)
 
 
+def _description(before: str, written: str) -> str:
+    """Three dots stand for the old description, so that it need not be copied out."""
+    return re.sub(r"^(\.\.\.|…)", lambda _: f"{before} ", _answer(written) or "...")
+
+
 def _required(old: OldObject) -> tuple[str, ...]:
     """An object can only lose what it had."""
     return split_attributes(old.needs + old.loses)
@@ -114,13 +120,14 @@ def _kept(narration: Narration, reply: FullReply, role: Role) -> FinalObject:
     before = getattr(narration, role)
     other = "secondary" if role == "primary" else "primary"
     place = old.place.replace("the other", other).replace("the new object", "new1")
+    gained, lost = split_attributes(old.gains), split_attributes(old.loses)
     return FinalObject(
         key=role,
         name=_answer(old.name) or before.name,
-        description=_answer(old.description) or before.description,
+        description=_description(before.description, old.description),
         location=Location(place="original", of=role) if place == "not moved" else _location(place),
-        gained=split_attributes(old.gains),
-        lost=split_attributes(old.loses),
+        gained=tuple(name for name in gained if name not in lost),
+        lost=tuple(name for name in lost if name not in gained),
     )
 
 

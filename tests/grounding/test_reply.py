@@ -50,6 +50,23 @@ def test_what_is_left_blank_stays_as_it_was(narration, nothing):
     assert grounding.alternate is None
 
 
+@pytest.mark.parametrize(
+    ("written", "description"),
+    [
+        ("... It is bent.", "A sharp awl. It is bent."),
+        ("…Bent.", "A sharp awl. Bent."),
+        ("A stub.", "A stub."),
+    ],
+)
+def test_a_description_is_added_to_or_replaced(narration, written, description):
+    assert read(narration, primary={"description": written}).final[0].description == description
+
+
+def test_gaining_and_losing_an_attribute_cancel_out(narration):
+    awl = read(narration, primary={"gains": ["hot", "bent"], "loses": ["Hot"]}).final[0]
+    assert (awl.gained, awl.lost) == (("bent",), ())
+
+
 def test_a_copy_of_the_narration_is_no_rewrite(narration):
     grounding = read(narration, retold=narration.narration, outside_context=True)
     assert (grounding.alternate, grounding.uses_context) == (None, False)
