@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from random import Random
 
 from useevents.training.examples import Element, Scene
+from useevents.world.vocabulary import FLAG_EDGES
 
 DROPOUTS = {
     "Room Name": 0.1,
@@ -37,10 +38,6 @@ _BY_PLACEMENT = {
     ("object", "wielded"): "Wielded Objects",
     ("object", "carried"): "Carried Objects",
 }
-_OBJECT_ATTRIBUTES = (
-    *("HAS_ATTRIBUTE", "IS_GETTABLE", "IS_DRINK", "IS_FOOD", "IS_CONTAINER", "IS_SURFACE"),
-    *("IS_WEARABLE", "IS_WIELDABLE"),
-)
 _BY_EDGE = {
     ("room", "IS_TYPE"): "Room Name",
     ("room", "HAS_DESCRIPTION"): "Room Description",
@@ -52,7 +49,7 @@ _BY_EDGE = {
     ("object", "IS_TYPE"): "Object Type",
     ("object", "IS_INSIDE"): "Object Inside Room",
     ("object", "HAS_DESCRIPTION"): "Physical Description",
-    **{("object", edge): "Attribute" for edge in _OBJECT_ATTRIBUTES},
+    **{("object", edge): "Attribute" for edge in ("HAS_ATTRIBUTE", *FLAG_EDGES.values())},
 }
 _BY_PASSAGE = {
     "speech": "Dialogue History",
@@ -68,7 +65,8 @@ def drop_out(
 ) -> Scene:
     """Apply every dropout but that of the whole graph.
 
-    Named elements keep all their triples. The label plays no part, so what survives says nothing about it.
+    The player and the named elements keep all their triples. The label plays no part, so what survives
+    says nothing about it.
     """
     dropped = {name for name in dict.fromkeys(_BY_PASSAGE.values()) if random.random() < rates[name]}
     passages = tuple(passage for passage in scene.passages if _BY_PASSAGE[passage.kind] not in dropped)
@@ -77,7 +75,7 @@ def drop_out(
     gone: set[str] = set()
     for element in scene.elements:
         dropout = _BY_PLACEMENT.get((element.kind, element.placement))
-        if element.name in named:
+        if element.name in named or element.name == scene.player:
             elements.append(element)
         elif element.name not in holders and (
             element.parent in gone or (dropout and random.random() < rates[dropout])
@@ -104,4 +102,4 @@ def _thinned(element: Element, random: Random, rates: Mapping[str, float]) -> El
             return True
         return random.random() >= rates[dropout]
 
-    return element._replace(triples=tuple(triple for triple in element.triples if survives(triple[1])))
+    return element._replace(triples=tuple(triple for triple in element.triples if survives(triple.edge)))

@@ -2,17 +2,19 @@
 
 from typing import Literal, NamedTuple
 
-Triple = tuple[str, str, str]
-ElementKind = Literal["room", "character", "object"]
+from useevents.world.state import NodeKind
+from useevents.world.triples import Triple
+
 Placement = Literal["", "room", "contained", "worn", "wielded", "carried"]
 PassageKind = Literal["speech", "mutation", "observation", "prose", "listing"]
+HISTORY_KINDS: frozenset[PassageKind] = frozenset({"speech", "mutation", "observation"})
 
 
 class Element(NamedTuple):
     """The room, a character or an object, with the triples that place and describe it."""
 
     name: str
-    kind: ElementKind
+    kind: NodeKind
     placement: Placement
     parent: str
     triples: tuple[Triple, ...]
@@ -26,6 +28,9 @@ class Passage(NamedTuple):
     """Its form when the input has the graph."""
     plain: str
     """Its form when the input has no triples; empty if it has none."""
+
+    def form(self, graph: bool) -> str:
+        return self.triple if graph else self.plain
 
 
 class Scene(NamedTuple):

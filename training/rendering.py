@@ -1,42 +1,50 @@
 """Laying a scene out as a model's input, within a token budget."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from enum import IntEnum, auto
+from functools import lru_cache
 
 from useevents.errors import UserError
 from useevents.training.dropout import holders_of
-from useevents.training.examples import Element, Scene
+from useevents.training.examples import HISTORY_KINDS, Element, Passage, Scene
+from useevents.training.mentions import mentions
 from useevents.training.tokens import CountTokens
+from useevents.world.vocabulary import HOLDING_EDGES, PROSE_EDGES
 
 SEQUENCE_MARKERS = 2
 """Tokens that a tokenizer puts around an input, such as BART's <s> and </s>. They count toward the budget."""
 
-_PLACING_EDGES = frozenset({"IS_INSIDE", "IS_CARRYING", "IS_WEARING", "IS_WIELDING"})
-_PROSE_EDGES = frozenset({"HAS_DESCRIPTION", "HAS_BACKSTORY", "HAS_PERSONA"})
+RECENT_PASSAGES = 2
 
 
 class Relevance(IntEnum):
-    """The order in which lines claim room in the budget."""
+    """The order in which lines claim room in the budget. It never depends on the label."""
 
     NAMED_PLACE = auto()
-    NAMED_LISTING = auto()
     NAMED_PROPERTY = auto()
-    NAMED_NEGATIVE = auto()
     NAMED_PROSE = auto()
-    PLAYER = auto()
+    NAMED_LISTING = auto()
+    NEAR_PLACE = auto()
+    PLAYER_PROPERTY = auto()
     LISTING = auto()
-    NEARBY_PLACE = auto()
     RECENT_HISTORY = auto()
     PROSE = auto()
-    PLAYER_PROPERTY = auto()
     PLACE = auto()
+    NEAR_PROPERTY = auto()
     OLD_HISTORY = auto()
     PROPERTY = auto()
-    GRAPH_PROSE = auto()
-    NEGATIVE = auto()
+    NEAR_PROSE = auto()
+    FAR_PROSE = auto()
 
 
-RECENT_PASSAGES = 2
+Tier = tuple[Relevance, Relevance, Relevance]
+"""The relevance of an element's place, properties and prose."""
+_NAMED: Tier = (Relevance.NAMED_PLACE, Relevance.NAMED_PROPERTY, Relevance.NAMED_PROSE)
+_PLAYER: Tier = (Relevance.NEAR_PLACE, Relevance.PLAYER_PROPERTY, Relevance.NEAR_PROSE)
+_NEAR: Tier = (Relevance.NEAR_PLACE, Relevance.NEAR_PROPERTY, Relevance.NEAR_PROSE)
+_FAR: Tier = (Relevance.PLACE, Relevance.PROPERTY, Relevance.FAR_PROSE)
+
+Line = tuple[Relevance, str]
 
 
 def render_input(
@@ -49,7 +57,13 @@ def render_input(
     count_tokens: CountTokens,
 ) -> str:
     """History, Graph, GameText and prompt, one fact a line. Whole lines go until the budget is met."""
-    lines = list(_lines(scene, named, graph))
+    history = [passage for passage in scene.passages if passage.kind in HISTORY_KINDS]
+    game_text = [passage for passage in scene.passages if passage.kind not in HISTORY_KINDS]
+    lines = _history_lines(history, graph)
+    past = len(lines)
+    if graph:
+        lines += _graph_lines(scene, named)
+    lines += ((_relevance(passage, named), passage.form(graph)) for passage in game_text)
     if budget is not None:
         left = budget - SEQUENCE_MARKERS - count_tokens(prompt)
         if left < 0:
@@ -57,27 +71,60 @@ def render_input(
                 f"The prompt '{prompt[:60]}' alone takes {budget - left} tokens, "
                 f"and the budget is {budget}. Raise the budget."
             )
-        kept = []
-        for position in sorted(range(len(lines)), key=lambda position: lines[position][0]):
-            cost = count_tokens(lines[position][1]) + 1
-            if cost <= left:
-                left -= cost
-                kept.append(position)
-        lines = [lines[position] for position in sorted(kept)]
+        lines = _fitted(lines, past, left, count_tokens)
     return "\n".join([*(text for _, text in lines), prompt])
 
 
-def _lines(scene: Scene, named: Collection[str], graph: bool) -> Iterator[tuple[int, str]]:
-    if graph:
-        for element in scene.elements:
-            yield from _element_lines(element, scene.player, named, holders_of(scene, named))
-    for passage in scene.passages:
-        if text := passage.triple if graph else passage.plain:
-            yield Relevance.PROSE, text
+def _fitted(lines: list[Line], past: int, left: int, count_tokens: CountTokens) -> list[Line]:
+    """The most relevant lines that fit, in their own order. The first `past` are history: newer is better."""
+    kept = []
+    for position in sorted([*reversed(range(past)), *range(past, len(lines))], key=lambda at: lines[at][0]):
+        cost = count_tokens(lines[position][1]) + 1
+        if cost <= left:
+            left -= cost
+            kept.append(position)
+    return [lines[position] for position in sorted(kept)]
 
 
-def _element_lines(
-    element: Element, player: str, named: Collection[str], holders: Collection[str]
-) -> Iterator[tuple[int, str]]:
-    for triple in element.triples:
-        yield Relevance.NAMED_PLACE if element.name in named else Relevance.PLACE, " ".join(triple)
+def _history_lines(history: list[Passage], graph: bool) -> list[Line]:
+    texts = [text for passage in history if (text := passage.form(graph))]
+    old = len(texts) - RECENT_PASSAGES
+    return [
+        (Relevance.OLD_HISTORY if position < old else Relevance.RECENT_HISTORY, text)
+        for position, text in enumerate(texts)
+    ]
+
+
+def _graph_lines(scene: Scene, named: Collection[str]) -> list[Line]:
+    holders = holders_of(scene, named)
+    lines: list[Line] = []
+    for element in scene.elements:
+        name, _, placement, parent, _ = element
+        if name in named:
+            tier = _NAMED
+        elif name == scene.player:
+            tier = _PLAYER
+        elif name in holders or parent == scene.player or (parent in named and placement != "room"):
+            tier = _NEAR
+        else:
+            tier = _FAR
+        lines += _element_lines(element, tier)
+    lines.append((Relevance.NEAR_PLACE, f"{scene.player} CURRENT_PLAYER true"))
+    return lines
+
+
+@lru_cache(maxsize=1 << 15)
+def _element_lines(element: Element, tier: Tier) -> tuple[Line, ...]:
+    place, other, prose = tier
+    by_edge = {
+        **dict.fromkeys(("IS_INSIDE", *HOLDING_EDGES), place),
+        **dict.fromkeys(PROSE_EDGES, prose),
+    }
+    return tuple((by_edge.get(triple.edge, other), str(triple)) for triple in element.triples)
+
+
+def _relevance(passage: Passage, named: Collection[str]) -> Relevance:
+    if passage.kind == "prose":
+        return Relevance.PROSE
+    is_named = any(mentions(passage.plain, name) for name in named)
+    return Relevance.NAMED_LISTING if is_named else Relevance.LISTING

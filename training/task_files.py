@@ -4,6 +4,7 @@ import hashlib
 import json
 import mmap
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
@@ -15,13 +16,15 @@ from pydantic import BaseModel, ValidationError
 from useevents.errors import UserError, describe_invalid
 from useevents.files import read_json
 from useevents.training.examples import Element, Passage, Question, Scene
+from useevents.training.scenes import Setting, Step
 from useevents.training.tasks import SPLITS, TASKS, Split
+from useevents.world.triples import Triple
+from useevents.world.world_files import read_world, world_to_json
 
 TASK_FORMAT_VERSION = 1
 MANIFEST = "tasks.json"
 _ELEMENTS = "elements.jsonl"
 _PASSAGES = "passages.jsonl"
-_SETTINGS = "settings.jsonl"
 
 
 class Manifest(BaseModel):
@@ -37,6 +40,10 @@ def _examples_file(split: Split, task: str) -> str:
     return f"examples/{split}.{task}.jsonl"
 
 
+def _settings_file(split: Split) -> str:
+    return f"settings/{split}.jsonl"
+
+
 class TaskWriter(ExitStack):
     def __init__(self, path: Path) -> None:
         super().__init__()
@@ -45,9 +52,6 @@ class TaskWriter(ExitStack):
         self._lines: Counter[str] = Counter()
         self._numbers: dict[Element | Passage, int] = {}
         self._encode = json.JSONEncoder(separators=(",", ":")).encode
-        (path / "examples").mkdir()
-        for name in (_ELEMENTS, _PASSAGES, _SETTINGS):
-            self._open(name)
 
     def add(self, split: Split, task: str, question: Question) -> None:
         room, accepted, (player, elements, passages), named, prompts, labels = question
@@ -58,8 +62,9 @@ class TaskWriter(ExitStack):
         )
         self._append(_examples_file(split, task), (room, accepted, scene, named, prompts, labels))
 
-    def add_setting(self, setting: dict[str, Any]) -> None:
-        self._append(_SETTINGS, setting)
+    def add_settings(self, split: Split, settings: Iterable[Setting]) -> None:
+        for room, world, actor, history in settings:
+            self._append(_settings_file(split), (room, world_to_json(world), actor, history))
 
     def finish(self, sources: dict[str, Any], rooms: dict[Split, list[str]]) -> None:
         self.close()
@@ -89,6 +94,7 @@ class TaskWriter(ExitStack):
         return number
 
     def _open(self, name: str) -> BinaryIO:
+        (self._path / name).parent.mkdir(exist_ok=True)
         self._files[name] = self.enter_context((self._path / name).open("wb"))
         return self._files[name]
 
@@ -104,6 +110,9 @@ class _NumberedLines:
             self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._ends = np.flatnonzero(np.frombuffer(self._data, np.uint8) == ord("\n"))
 
+    def __len__(self) -> int:
+        return len(self._ends)
+
     def __getitem__(self, number: int) -> Any:
         return json.loads(self._data[self._ends[number - 1] if number else 0 : self._ends[number]])
 
@@ -113,14 +122,9 @@ class TaskReader:
         self._path = path
         self.manifest = _read_manifest(path)
         # Mapped now, so that a rebuild during a long run cannot mix two folders' examples.
-        self._files = {
-            name: _NumberedLines(path / name)
-            for name, size in self.manifest.file_sizes.items()
-            if size and name != _SETTINGS
-        }
+        self._files = {name: _NumberedLines(path / name) for name in self.manifest.file_sizes}
         self._element = lru_cache(maxsize=1 << 16)(self._read_element)
         self._passage = lru_cache(maxsize=1 << 16)(self._read_passage)
-        self.settings_file = path / _SETTINGS
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return TaskReader, (self._path,)
@@ -131,9 +135,17 @@ class TaskReader:
         scene = Scene(player, tuple(map(self._element, elements)), tuple(map(self._passage, passages)))
         return Question(room, accepted, scene, tuple(named), tuple(prompts), tuple(labels))
 
+    def settings(self, split: Split) -> Iterator[Setting]:
+        lines = self._files.get(_settings_file(split))
+        if lines is None:
+            raise UserError(f"{self._path} keeps no settings of {split}. Choose a held-out split.")
+        for number in range(len(lines)):
+            room, world, actor, history = lines[number]
+            yield Setting(room, read_world(world, str(self._path)), actor, tuple(map(Step._make, history)))
+
     def _read_element(self, number: int) -> Element:
         name, kind, placement, parent, triples = self._files[_ELEMENTS][number]
-        return Element(name, kind, placement, parent, tuple(map(tuple, triples)))
+        return Element(name, kind, placement, parent, tuple(map(Triple._make, triples)))
 
     def _read_passage(self, number: int) -> Passage:
         return Passage(*self._files[_PASSAGES][number])

@@ -17,6 +17,7 @@ from useevents.training.dropout import drop_out
 from useevents.training.examples import Example
 from useevents.training.recipes import Recipe
 from useevents.training.rendering import render_input
+from useevents.training.scenes import Setting
 from useevents.training.task_files import TaskReader
 from useevents.training.tasks import TASKS, Split
 from useevents.training.tokens import CountTokens
@@ -44,6 +45,15 @@ class TaskFolder:
         self.counts: dict[Split, dict[str, int]] = self._reader.manifest.counts
         """Examples by split and task. Splits and tasks without examples are left out."""
 
+    def split_counts(self, split: Split) -> dict[str, int]:
+        if split not in self.counts:
+            raise UserError(f"{self.path} has no {split} examples. Choose from {', '.join(self.counts)}.")
+        return self.counts[split]
+
+    def settings(self, split: Split = "test") -> list[Setting]:
+        """Moments to play from, in a held-out split's rooms, each room in turn."""
+        return list(self._reader.settings(split))
+
     def references(self, split: Split, task: str) -> list[Reference]:
         """A task's examples in a fixed order, any first part of which is spread over the rooms."""
         return [Reference(split, task, number) for number in range(self.counts.get(split, {}).get(task, 0))]
@@ -59,10 +69,9 @@ class TaskFolder:
     ) -> list[Reference]:
         """One epoch of the recipe's tasks, interleaved so that any stretch has the mix of the whole.
 
-        A weight multiplies a task's number of examples. Only the training split heeds seed, epoch and weights.
+        A weight multiplies a task's number of examples. Only training heeds seed, epoch and weights.
         """
-        if split not in self.counts:
-            raise UserError(f"{self.path} has no {split} examples. Choose from {', '.join(self.counts)}.")
+        self.split_counts(split)
         weights = check_weights(weights or {})
         placed: list[tuple[float, Reference]] = []
         for task in recipe.tasks:
@@ -87,15 +96,17 @@ class TaskFolder:
         budget: int | None,
         count_tokens: CountTokens,
         graph: bool | None = None,
+        dropout: bool = True,
     ) -> Example:
         """An example as a model gets it: at most `budget` input tokens, sequence markers included.
 
         Training examples draw dropout, prompt and label from seed and epoch. The others are fixed, and lose
-        only the whole graph, at the recipe's rate. `graph` forces it in or out.
+        only the whole graph, at the recipe's rate. `graph` forces it in or out. Without `dropout`, a training
+        example is fixed too.
         """
         split, task, number, repeat = reference
         question = self._reader.question(split, task, number)
-        training = split == "train"
+        training = split == "train" and dropout
         random = Random(f"{task}/{number}/" + (f"{seed}/{epoch}/{repeat}" if training else split))
         keeps_graph = random.random() >= recipe.graph_dropout
         has_graph = keeps_graph if graph is None else graph

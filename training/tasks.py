@@ -7,6 +7,9 @@ Source = Literal["game", "self_play", "invalid", "use_event", "environment"]
 Split = Literal["train", "valid", "test", "unseen", "partly_unseen"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 
+DEFAULT_MODEL = "facebook/bart-base"
+DEFAULT_BUDGET = 1024
+
 
 class Task(NamedTuple):
     name: str

@@ -7,18 +7,10 @@ from pathlib import Path
 from tokenizers import AddedToken, Tokenizer
 
 from useevents.errors import UserError
+from useevents.training.tasks import DEFAULT_MODEL
+from useevents.world.vocabulary import ADD, DEL, EDGES, NO_MUTATION
 
-EDGES = (
-    *("IS_TYPE", "IS_INSIDE", "IS_CARRYING", "IS_WIELDING", "IS_WEARING", "HAS_BACKSTORY", "HAS_PERSONA"),
-    *("HAS_DESCRIPTION", "IS_DEAD", "HAS_DAMAGE_LEVEL", "HAS_HEALTH_LEVEL", "HAS_STRENGTH_LEVEL"),
-    *("HAS_PLAYER_CONTEXT", "HAS_ATTRIBUTE", "IS_GETTABLE", "IS_DRINK", "IS_FOOD", "IS_CONTAINER"),
-    *("IS_SURFACE", "IS_WEARABLE", "IS_WIELDABLE", "HAD_SAID", "HAD_ACTED", "OBSERVED", "CONTAINS"),
-    "CURRENT_PLAYER",
-)
-
-DEFAULT_TOKENIZER = "facebook/bart-base"
-
-ADDED_TOKENS = (*(f" {edge}" for edge in EDGES), "ADD:", "DEL:", "NO_MUTATION")
+ADDED_TOKENS = (*(f" {edge}" for edge in EDGES), ADD, DEL, NO_MUTATION)
 """An edge includes the space before it, which would otherwise cost a token of its own in every triple."""
 
 CountTokens = Callable[[str], int]
@@ -30,7 +22,7 @@ def added_tokens() -> list[AddedToken]:
     return [AddedToken(token, normalized=False, special=False) for token in ADDED_TOKENS]
 
 
-def load_tokenizer(model: str = DEFAULT_TOKENIZER) -> Tokenizer:
+def load_tokenizer(model: str = DEFAULT_MODEL) -> Tokenizer:
     """The tokenizer of a model folder or Hugging Face name, with the added tokens."""
     tokenizer = Tokenizer.from_file(str(_tokenizer_file(model)))
     tokenizer.add_tokens(added_tokens())

@@ -1,0 +1,27 @@
+"""Finding a thing's name in running text, whatever its letter case, article or number."""
+
+import re
+from functools import lru_cache
+
+from useevents.converters.names import stems, words
+
+_NAMESAKE_NUMBER = re.compile(r" #\d+$")
+_LINKS = frozenset({"and", "at", "by", "for", "from", "in", "into", "of", "on", "onto", "to", "with"})
+
+
+@lru_cache(maxsize=1 << 17)
+def _stemmed(text: str) -> str:
+    return f" {' '.join(stems(words(text))) or text} "
+
+
+@lru_cache(maxsize=1 << 14)
+def _stemmed_name(name: str) -> str:
+    return _stemmed(_NAMESAKE_NUMBER.sub("", name))
+
+
+def mentions(text: str, name: str) -> bool:
+    return _stemmed_name(name) in _stemmed(text)
+
+
+def shares_a_word(text: str, name: str) -> bool:
+    return any(f" {word} " in _stemmed(text) for word in _stemmed_name(name).split() if word not in _LINKS)
