@@ -4,6 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from useevents.collection.prolific_settings import ProlificSettings
+from useevents.collection.quality_settings import QualitySettings
 from useevents.collection.sections import MAX_CENTS, Section, StageSettings
 from useevents.events import Kind
 from useevents.grounding.settings import DrafterSettings
@@ -57,7 +59,9 @@ class Settings(Section):
     narration: NarrationSettings = NarrationSettings()
     grounding: GroundingSettings = GroundingSettings()
     drafter: DrafterSettings = DrafterSettings()
+    quality: QualitySettings = QualitySettings()
     budget: Budget = Budget()
+    prolific: ProlificSettings = ProlificSettings()
 
     @model_validator(mode="after")
     def _paid_study_has_a_budget(self) -> Self:
