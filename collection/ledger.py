@@ -5,6 +5,7 @@ until its outcome is known, then `paid`. A `void` entry costs nothing.
 """
 
 import time
+from collections import Counter
 from typing import Literal
 
 from useevents.collection.study import Study
@@ -21,6 +22,19 @@ def money(study: Study, cents: int) -> str:
 def committed_cents(study: Study) -> int:
     """Spent, owed, or set aside for work in progress."""
     return int(study.value("SELECT coalesce(sum(cents), 0) FROM ledger_totals WHERE state != 'void'"))
+
+
+def totals(study: Study) -> Counter[str]:
+    """Committed cents by kind of entry."""
+    return Counter(study.pairs("SELECT kind, sum(cents) FROM ledger_totals WHERE state != 'void' GROUP BY 1"))
+
+
+def unworked_cents(study: Study) -> int:
+    """Set aside for work that has not been handed in: items in hand, and places open on Prolific."""
+    return int(
+        study.value("SELECT total(reward_cents) FROM claims WHERE state = 'open' AND sitting_id IS NULL")
+        + study.value("SELECT total(cents) FROM ledger WHERE key GLOB 'places:*' AND +state = 'reserved'")
+    )
 
 
 def can_afford(study: Study, cents: int) -> bool:
