@@ -32,7 +32,7 @@ PROSE_TASKS: dict[str, tuple[NodeKind, str]] = {
 
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _TELLING_SENTENCE = 20
-"""Characters. A shorter sentence of an answer, such as "It is old.", gives nothing away by being elsewhere."""
+"""Characters. A shorter sentence of an answer, such as "It is old.", may well be elsewhere too."""
 
 
 def environment_question(
@@ -44,9 +44,9 @@ def environment_question(
     random.shuffle(nodes)
     for node in nodes:
         if task in ELEMENT_TASKS:
-            if is_answer(task, world, node) and (moved or _is_at_home(node, place)):
-                if question := _element_question(task, node, setting, scene):
-                    return question
+            fits = is_answer(task, world, node) and (moved or _is_at_home(node, place))
+            if fits and (question := _element_question(task, node, setting, scene)):
+                return question
         elif task in PROSE_TASKS:
             kind, edge = PROSE_TASKS[task]
             if node.kind == kind and (text := plain(getattr(node, PROSE_EDGES[edge]))):

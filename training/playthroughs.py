@@ -85,7 +85,12 @@ def settings(places: Sequence[Place], random: Random) -> Iterator[tuple[Place, S
         yield place, next(play)
 
 
-def scripted_moves(place: Place, random: Random) -> Iterator[tuple[Cue, Move]]:
+def dialogue_moves(places: Sequence[Place], random: Random) -> list[Move]:
+    """The actions that the dialogues' players took, as the engine replays them."""
+    return [move for place in places for cue, move in _scripted_moves(place, random) if cue.is_game_action]
+
+
+def _scripted_moves(place: Place, random: Random) -> Iterator[tuple[Cue, Move]]:
     """A dialogue, cue by cue. A cue that the engine refuses leaves no trace."""
     world = place.world
     history: tuple[Step, ...] = ()
@@ -120,9 +125,10 @@ def _play(place: Place, random: Random) -> Iterator[Setting]:
     while True:
         world = start
         history: tuple[Step, ...] = ()
-        if moves := [move for _, move in scripted_moves(place, random)]:
-            _, world, _, history = random.choice(moves).setting
-        for _ in range(PLAYTHROUGH_STEPS // 2 if moves else PLAYTHROUGH_STEPS):
+        if place.script:
+            for _, cued in islice(_scripted_moves(place, random), random.randint(1, len(place.script))):
+                _, world, _, history = cued.setting
+        for _ in range(PLAYTHROUGH_STEPS // 2 if place.script else PLAYTHROUGH_STEPS):
             if not (players := _players(place, world)):
                 break
             setting = Setting(place.room, world, random.choice(players), history)

@@ -1,6 +1,7 @@
 """Dividing rooms among the splits, so that nothing held out is seen in training."""
 
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
@@ -12,7 +13,7 @@ from useevents.world.nodes import destroy
 from useevents.world.state import World, plain
 
 HELD_OUT_ROOMS: dict[Split, float] = {"valid": 0.08, "test": 0.08, "unseen": 0.04, "partly_unseen": 0.02}
-"""Each gets one room at least."""
+"""Shares, rounded up."""
 MIN_ROOMS = 2 * len(HELD_OUT_ROOMS)
 
 
@@ -38,7 +39,7 @@ def identify_rooms(places: Sequence[Place]) -> list[Place]:
 
 
 def split_rooms(
-    places: Sequence[Place], unseen_rooms: Collection[str], seed: int
+    places: Sequence[Place], held_out: Sequence[Split], unseen_rooms: Collection[str], seed: int
 ) -> dict[Split, list[Place]]:
     """Divide identified places. `unseen_rooms` go to unseen, and no exit leads to another split's room."""
     rooms = sorted(
@@ -47,15 +48,15 @@ def split_rooms(
     )
     homes: dict[str, Split] = dict.fromkeys(unseen_rooms, "unseen")
     left = iter(rooms)
-    for split, share in HELD_OUT_ROOMS.items():
-        homes |= {next(left): split for _ in range(max(1, round(share * len(rooms))))}
+    for split in held_out:
+        homes |= {next(left): split for _ in range(math.ceil(HELD_OUT_ROOMS[split] * len(rooms)))}
     homes |= dict.fromkeys(left, "train")
 
     homes_by_name = {name_key(place.node.name): homes[place.room] for place in places}
     splits: dict[Split, list[Place]] = defaultdict(list)
     for place in places:
         splits[homes[place.room]].append(_sealed(place, homes[place.room], homes_by_name))
-    return {split: splits[split] for split in SPLITS}
+    return {split: splits[split] for split in SPLITS if split in splits}
 
 
 def unseen_objects(events: Mapping[Split, Sequence[Event]]) -> set[str]:

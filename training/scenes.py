@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from useevents.events import one_line
 from useevents.training.examples import Element, Passage, Placement, Scene
 from useevents.training.mentions import mentions, shares_a_word
 from useevents.training.rendering import render_input
@@ -118,6 +119,6 @@ def _remembered(step: Step, player: str) -> Iterator[Passage]:
         yield Passage("speech", f"{step.actor} HAD_SAID {plain(step.speech)}", seen)
         return
     if changes := [line for line in step.update if line != NO_MUTATION]:
-        yield Passage("mutation", f"{step.actor} HAD_ACTED {' '.join(changes)}", "")
+        yield Passage("mutation", f"{step.actor} HAD_ACTED {one_line(' '.join(changes))}", "")
     if seen:
         yield Passage("observation", f"{player} OBSERVED {seen}", seen)

@@ -1,7 +1,7 @@
 """Filling one split with examples."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 from random import Random
 
@@ -15,7 +15,6 @@ from useevents.training.playthroughs import (
     Move,
     Place,
     random_move,
-    scripted_moves,
     settings,
 )
 from useevents.training.scenes import Setting, scene_of
@@ -45,10 +44,12 @@ class SplitBuilder:
         self._scarce = {task for task in ELEMENT_TASKS if self._authored_share(task) < AUTHORED_SHARE}
         self.made: Counter[str] = Counter()
         self.dialogue_actions = 0
-        self.refused_dialogue_actions = 0
 
-    def fill(self) -> None:
-        self._add_dialogue_actions()
+    def fill(self, dialogue_moves: Sequence[Move]) -> None:
+        """Meet the quotas. Random playthroughs make up what GameActions lacks after `dialogue_moves`."""
+        for move in self._random.sample(dialogue_moves, len(dialogue_moves)):
+            if self._lacks("GameActions"):
+                self.dialogue_actions += self._add_move("GameActions", move)
         # An update task brings its narration task with it.
         misses = {task: 0 for task in self._quotas if TASKS[task].group != "narration"}
         rounds = max(map(self._quota, misses), default=0)
@@ -64,7 +65,7 @@ class SplitBuilder:
                     misses[task] = 0 if self._ask(task, place, setting, scene) else misses[task] + 1
 
     def _quota(self, task: str) -> int:
-        return self._quotas[_NARRATION_OF.get(task, task)]
+        return self._quotas.get(_NARRATION_OF.get(task, task), 0)
 
     def _progress(self, task: str) -> int:
         return self.made[_NARRATION_OF.get(task, task)]
@@ -85,23 +86,6 @@ class SplitBuilder:
         else:
             move = random_move(setting, GAME_VERBS if source == "game" else SELF_PLAY_VERBS, random)
         return move is not None and self._add_move(task, move, scene)
-
-    def _add_dialogue_actions(self) -> None:
-        if "GameActions" not in self._quotas:
-            return
-        moves = list(self._dialogue_moves())
-        for move in self._random.sample(moves, len(moves)):
-            if self._lacks("GameActions"):
-                self.dialogue_actions += self._add_move("GameActions", move)
-
-    def _dialogue_moves(self) -> Iterator[Move]:
-        for place in self._places:
-            for cue, move in scripted_moves(place, self._random):
-                if cue.is_game_action and move.outcome.ok:
-                    yield move
-                elif cue.is_game_action:
-                    # It went ahead for the player, so it is our copy of the room that falls short.
-                    self.refused_dialogue_actions += 1
 
     def _add_move(
         self, task: str, move: Move, scene: Scene | None = None, alternate: str | None = None

@@ -12,8 +12,9 @@ from useevents.events import Event
 from useevents.files import atomic_folder
 from useevents.progress import note, progress_bar
 from useevents.training.examples import Question
-from useevents.training.playthroughs import Place, settings
+from useevents.training.playthroughs import Move, Place, dialogue_moves, settings
 from useevents.training.room_splits import (
+    HELD_OUT_ROOMS,
     MIN_ROOMS,
     identify_rooms,
     split_rooms,
@@ -45,8 +46,8 @@ def build_tasks(
 ) -> TaskFolder:
     """Write examples of all twenty tasks. The starter set stands in for `events` or `light` if not given.
 
-    `examples` is the size of the training split, in the proportions of Table 2. By default it suits the number
-    of rooms, and grows so that every event and every action of a dialogue is used.
+    `examples` is the size of the training split, in the proportions of Table 2. By default it suits the
+    number of rooms, and grows so that every event and every action of a dialogue is used.
     """
     output = Path(output)
     if examples is not None and not len(TASKS) <= examples <= MAX_EXAMPLES:
@@ -56,15 +57,17 @@ def build_tasks(
     if events is None:
         note("No --events: using the model-written starter events.")
     event_splits = read_events(Path(events) if events else None, seed)
-    files, places = _rooms([Path(path) for path in light], seed)
+    files, places = _rooms([Path(path) for path in light], event_splits, seed)
     hidden = unseen_objects(event_splits)
     places["train"] = [without_objects(place, hidden) for place in places["train"]]
     rooms = {split: sorted({place.room for place in listed}) for split, listed in places.items()}
     size = examples or min(PAPER_EXAMPLES, EXAMPLES_PER_ROOM * len(rooms["train"]))
     quotas = {split: _held_out_quotas(split, size, event_splits[split]) for split in places}
     quotas["train"] = _training_quotas(size)
+    moves = _replayed(places, seed)
     if examples is None:
-        _make_room_for_all(quotas["train"], places["train"], event_splits["train"])
+        at_hand = Counter(use_event=len(event_splits["train"]), game=len(moves["train"]))
+        quotas["train"] = {task: max(quotas["train"][task], at_hand[TASKS[task].source]) for task in TASKS}
 
     builders = {}
     with atomic_folder(output) as folder, TaskWriter(folder) as writer, progress_bar() as progress:
@@ -74,7 +77,7 @@ def build_tasks(
             random = Random(f"{seed}/{split}")
             write = partial(_write, writer, advance, split)
             builders[split] = SplitBuilder(listed, event_splits[split], quotas[split], random, write)
-            builders[split].fill()
+            builders[split].fill(moves.pop(split))
             if split != "train":
                 writer.add_settings(split, _some_settings(listed, SAVED_SETTINGS, random))
         sources = {
@@ -106,7 +109,9 @@ def _write(
     advance()
 
 
-def _rooms(light: list[Path], seed: int) -> tuple[list[Path], dict[Split, list[Place]]]:
+def _rooms(
+    light: list[Path], events: Mapping[Split, list[Event]], seed: int
+) -> tuple[list[Path], dict[Split, list[Place]]]:
     if not light:
         note("No --light: using the model-written starter rooms and dialogues.")
     by_file = read_places(light or STARTER_FILES, seed)
@@ -117,7 +122,8 @@ def _rooms(light: list[Path], seed: int) -> tuple[list[Path], dict[Split, list[P
         places, unseen = _identified(by_file)
         if len({place.room for place in places} - unseen) < MIN_ROOMS:
             raise UserError("Nearly every room is in a file named 'unseen'. Add other LIGHT files.")
-    return list(by_file), split_rooms(places, unseen, seed)
+    held_out = [split for split in HELD_OUT_ROOMS if split != "partly_unseen" or events[split]]
+    return list(by_file), split_rooms(places, held_out, unseen, seed)
 
 
 def _identified(by_file: Mapping[Path, list[Place]]) -> tuple[list[Place], set[str]]:
@@ -128,6 +134,14 @@ def _identified(by_file: Mapping[Path, list[Place]]) -> tuple[list[Place], set[s
     return places, {place.room for place, file in pairs if "unseen" in file.name.lower()}
 
 
+def _replayed(places: Mapping[Split, list[Place]], seed: int) -> dict[Split, list[Move]]:
+    """The dialogues' actions all went ahead, so one that the engine refuses would get a wrong label."""
+    moves = {split: dialogue_moves(listed, Random(seed)) for split, listed in places.items()}
+    if refused := sum(not move.outcome.ok for listed in moves.values() for move in listed):
+        note(f"Leaving out {refused:,} actions of the dialogues that could not be replayed.")
+    return {split: [move for move in listed if move.outcome.ok] for split, listed in moves.items()}
+
+
 def _training_quotas(size: int) -> dict[str, int]:
     quotas = {
         name: max(1, round(size * task.paper_examples / PAPER_EXAMPLES)) for name, task in TASKS.items()
@@ -136,14 +150,6 @@ def _training_quotas(size: int) -> dict[str, int]:
     quotas["SelfPlayActions"] = max(1, quotas["SelfPlayActions"] - (surplus + 1) // 2)
     quotas["SelfPlayActionsNarration"] = max(1, quotas["SelfPlayActionsNarration"] - surplus // 2)
     return quotas
-
-
-def _make_room_for_all(quotas: dict[str, int], places: Sequence[Place], events: Sequence[Event]) -> None:
-    at_hand = Counter(
-        use_event=len(events), game=sum(cue.is_game_action for place in places for cue in place.script)
-    )
-    for name, task in TASKS.items():
-        quotas[name] = max(quotas[name], at_hand[task.source])
 
 
 def _held_out_quotas(split: Split, size: int, events: Sequence[Event]) -> dict[str, int]:
@@ -170,5 +176,3 @@ def _report(
     scripted = sum(builder.dialogue_actions for builder in builders.values())
     played = sum(builder.made["GameActionsNarration"] for builder in builders.values()) - scripted
     note(f"GameActions: {scripted:,} actions from dialogues and {played:,} from random playthroughs.")
-    if refused := sum(builder.refused_dialogue_actions for builder in builders.values()):
-        note(f"Left out {refused:,} actions of the dialogues that could not be replayed.")
