@@ -1,0 +1,184 @@
+"""Examples a second through `train`, and through Seq2SeqTrainer with its defaults and with its best flags.
+
+    python benchmarks/training.py [--examples N] [--budget N] [--tasks FOLDER]
+
+Each trains bart-base on the same recipe I examples, in a process of its own, with batches of eight and the
+same learning rate. Only training steps are timed. Each model then scores the same held-out labels.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import (
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    DataCollatorForSeq2Seq,
+    Seq2SeqTrainer,
+    Seq2SeqTrainingArguments,
+)
+
+from useevents.progress import note
+from useevents.training.batches import Schedule
+from useevents.training.hardware import choose_device, has_bf16
+from useevents.training.losses import Pair, TokenLosses
+from useevents.training.run_record import TrainSettings
+from useevents.training.task_folder import Reference, TaskFolder
+from useevents.training.tasks import DEFAULT_BUDGET
+from useevents.training.tokens import load_tokenizer, token_counter
+from useevents.training.trainer import train
+from useevents.training.world_model import WorldModel
+
+LIGHT = Path(__file__).resolve().parents[2] / "shared" / "light"
+BATCH_SIZE = TrainSettings(recipe="I").batch_size
+Texts = list[tuple[str, str]]
+
+
+def ours(tasks: Path, settings: TrainSettings, held_out: Texts, scratch: Path) -> dict[str, float]:
+    record = train(TaskFolder(tasks), settings, scratch / "model")
+    cost = costs(record.training_seconds, record.training_cpu_seconds)
+    return cost | loss_of(WorldModel(scratch / "model").score(held_out))
+
+
+def stock(
+    name: str, examples: Texts, held_out: Texts, scratch: Path, flags: dict[str, Any]
+) -> dict[str, float]:
+    model = AutoModelForSeq2SeqLM.from_pretrained(name)
+    tokenizer = AutoTokenizer.from_pretrained(name, truncation_side="left")
+
+    def encoded(texts: Texts) -> list[Any]:
+        return [tokenizer(text, text_target=label, truncation=True, max_length=1024) for text, label in texts]
+
+    rows = encoded(examples)
+    trainer = Seq2SeqTrainer(
+        model=model,
+        args=Seq2SeqTrainingArguments(str(scratch), num_train_epochs=1, save_strategy="no", **flags),
+        train_dataset=grouped_by_length(rows) if flags else rows,
+        data_collator=DataCollatorForSeq2Seq(tokenizer, model),
+    )
+    started, cpu_started = time.perf_counter(), time.process_time()
+    trainer.train()
+    cost = costs(time.perf_counter() - started, time.process_time() - cpu_started)
+    pairs = [Pair(row.input_ids, row.labels) for row in encoded(held_out)]
+    return cost | loss_of(TokenLosses(model.eval()).score(pairs))
+
+
+def best_flags() -> dict[str, Any]:
+    device = choose_device("auto")
+    return {
+        "bf16": has_bf16(device),
+        "use_cpu": device.type == "cpu",
+        "optim": "adamw_torch_fused",
+        "train_sampling_strategy": "sequential",
+    }
+
+
+def grouped_by_length(rows: list[Any]) -> list[Any]:
+    """What length grouping gives on a full data set. On so few examples, the flag itself would do nothing."""
+    ordered = sorted(rows, key=lambda row: len(row.input_ids))
+    batches = [ordered[start : start + BATCH_SIZE] for start in range(0, len(ordered), BATCH_SIZE)]
+    random.Random(0).shuffle(batches)
+    return [row for batch in batches for row in batch]
+
+
+def costs(seconds: float, cpu_seconds: float) -> dict[str, float]:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return {"seconds": seconds, "cpu_seconds": cpu_seconds, "peak_gb": peak / 1e9}
+
+
+def loss_of(scores: list[tuple[float, int]]) -> dict[str, float]:
+    """For each label, not each token, since the added tokens split the same label differently."""
+    return {"held_out_loss": sum(loss for loss, _ in scores) / len(scores)}
+
+
+def build_tasks(output: Path) -> Path:
+    files = sorted(LIGHT.glob("environment_*.json"))
+    if not files:
+        note(f"{LIGHT} is absent, so the examples come from the starter set.")
+    light = [part for file in files for part in ("--light", str(file))]
+    build = [
+        sys.executable,
+        "-m",
+        "useevents",
+        "tasks",
+        "build",
+        *light,
+        "--examples",
+        "5000",
+        "-o",
+        str(output),
+    ]
+    subprocess.run(build, check=True, stdout=sys.stderr)
+    return output
+
+
+def texts_of(tasks: Path, settings: TrainSettings, held_out: int) -> tuple[Texts, Texts]:
+    """The examples that `train` will draw, and held-out ones."""
+    folder = TaskFolder(tasks)
+    schedule = Schedule(folder, settings)
+    count_tokens = token_counter(load_tokenizer(settings.model))
+
+    def text(epoch: int, reference: Reference) -> tuple[str, str]:
+        budget = settings.budget or DEFAULT_BUDGET
+        example = folder.render(
+            reference, schedule.recipe, epoch=epoch, budget=budget, count_tokens=count_tokens
+        )
+        return example.input, example.label
+
+    return (
+        [text(*drawn) for step in range(schedule.steps) for drawn in schedule.batch(step)],
+        [text(0, reference) for reference in folder.plan("valid", schedule.recipe)[:held_out]],
+    )
+
+
+def in_own_process(function: Any, *arguments: Any) -> dict[str, float]:
+    """So that memory is measured apart, and the allocator settings of one do not reach the others."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        figures: dict[str, float] = pool.submit(function, *arguments).result()
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--examples", type=int, default=24)
+    parser.add_argument("--held-out", type=int, default=24)
+    parser.add_argument("--budget", type=int, help="default: that of `train`")
+    parser.add_argument("--tasks", type=Path, help="default: built from ../shared/light")
+    options = parser.parse_args()
+    settings = TrainSettings(recipe="I", max_steps=options.examples // BATCH_SIZE, budget=options.budget)
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        tasks = options.tasks or build_tasks(scratch / "tasks")
+        examples, held_out = texts_of(tasks, settings, options.held_out)
+        runs = {
+            "train": in_own_process(ours, tasks, settings, held_out, scratch),
+            "best_flags": in_own_process(stock, settings.model, examples, held_out, scratch, best_flags()),
+            "defaults": in_own_process(stock, settings.model, examples, held_out, scratch, {}),
+        }
+    for run in runs.values():
+        run["examples_per_second"] = len(examples) / run["seconds"]
+    summary = {
+        "ratio": runs["defaults"]["seconds"] / runs["train"]["seconds"],
+        "ratio_to_best_flags": runs["best_flags"]["seconds"] / runs["train"]["seconds"],
+        "cpu_ratio": runs["defaults"]["cpu_seconds"] / runs["train"]["cpu_seconds"],
+        "cpu_ratio_to_best_flags": runs["best_flags"]["cpu_seconds"] / runs["train"]["cpu_seconds"],
+        "examples": len(examples),
+        "threads": torch.get_num_threads(),
+        "load_average": os.getloadavg()[1],
+    }
+    print(json.dumps(summary | runs))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""Linear layers with an exact forward pass, and a backward pass that visits only what matters.
+
+A few tokens of a batch, and a few words of the vocabulary, carry nearly all of its gradient.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+SKIPPED_SHARE = 0.01
+"""The share of a layer's squared gradient that the skipped tokens may hold between them."""
+VOCABULARY_SHARE = 1 / 16
+MIN_WORDS = 512
+
+
+def largest_rows(gradient: Tensor) -> Tensor:
+    """The fewest rows that leave out no more than SKIPPED_SHARE."""
+    squares, order = gradient.norm(dim=1).double().square().sort()
+    # Negated, so that an overflow keeps every row and reaches the check for it.
+    return order[~(squares.cumsum(0) / squares.sum() <= SKIPPED_SHARE)]
+
+
+def sample_by_norm(norms: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Draw at most `count` indices, with the weights that make a sum over them unbiased."""
+    norms = norms.double()
+    if count >= len(norms) or not norms.isfinite().all():
+        return torch.arange(len(norms)), torch.ones(len(norms))
+    tails = norms.sort().values.cumsum(0).flip(0)[:count]
+    # The threshold at which the chances, capped at 1, add up to `count`.
+    threshold = (tails / torch.arange(count, 0, -1)).min()
+    chances = (norms / threshold.clamp(min=1e-300)).clamp(max=1)
+    # Systematic sampling: evenly spaced points with one random offset vary less than independent draws.
+    marks = (chances.cumsum(0) + torch.rand((), dtype=torch.double)).floor()
+    kept = marks.diff(prepend=marks.new_zeros(1)).nonzero().squeeze(1)
+    return kept, (1 / chances[kept]).float()
+
+
+class SparseLinear(torch.autograd.Function):
+    """`linear` over rows of tokens. The backward pass skips the rows with the least gradient.
+
+    Sampling them instead would be unbiased, but its noise multiplies from layer to layer.
+    """
+
+    @staticmethod
+    @torch.amp.custom_fwd(device_type="cpu")
+    def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        context.save_for_backward(rows, weight)
+        return torch.nn.functional.linear(rows, weight, bias)
+
+    @staticmethod
+    @torch.amp.custom_bwd(device_type="cpu")
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        rows, weight = context.saved_tensors
+        kept = largest_rows(gradient)
+        largest = gradient.index_select(0, kept)
+        to_rows = torch.zeros_like(rows).index_copy_(0, kept, (largest @ weight).to(rows.dtype))
+        return to_rows, largest.T @ rows.index_select(0, kept), gradient.sum(0)
+
+
+class SparseHead(torch.autograd.Function):
+    """Each target's cross-entropy over the whole vocabulary. The backward pass samples the words.
+
+    Unlikely words are sampled, not skipped: each is negligible, but together they are not.
+    """
+
+    @staticmethod
+    @torch.amp.custom_fwd(device_type="cpu")
+    def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
+        log_chances = torch.nn.functional.linear(rows, weight, bias).float().log_softmax(1)
+        context.save_for_backward(rows, weight, log_chances, targets)
+        return -log_chances.gather(1, targets[:, None]).squeeze(1)
+
+    @staticmethod
+    @torch.amp.custom_bwd(device_type="cpu")
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        rows, weight, log_chances, targets = context.saved_tensors
+        errors = log_chances.exp()
+        errors[torch.arange(len(targets)), targets] -= 1
+        errors *= gradient[:, None]
+        count = max(MIN_WORDS, len(targets), round(VOCABULARY_SHARE * len(weight)))
+        kept, scale = sample_by_norm(errors.square().sum(0).sqrt(), count)
+        sample = errors.index_select(1, kept).mul_(scale)
+        to_weight = torch.zeros_like(weight).index_copy_(0, kept, (sample.T @ rows).to(weight.dtype))
+        return sample @ weight.index_select(0, kept), to_weight, None, None
