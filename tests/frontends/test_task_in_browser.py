@@ -95,8 +95,8 @@ def test_a_submission_is_retried_through_a_dropped_connection_and_a_busy_server(
 
 
 def test_an_edit_stops_the_retries_and_says_so(page, server):
-    fill_narration(page, *TYPED)
     page.clock.install()
+    fill_narration(page, *TYPED)
     page.context.set_offline(True)
     press_submit(page)
     expect(page.get_by_role("status")).to_contain_text("keep trying")
