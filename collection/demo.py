@@ -15,6 +15,7 @@ from useevents.collection.dashboard import dashboard_path
 from useevents.collection.exporting import export_dataset
 from useevents.collection.invites import Invites
 from useevents.collection.items import item_counts
+from useevents.collection.quality_settings import QualitySettings
 from useevents.collection.review_sheet import compare, review_sheet
 from useevents.collection.reviews import decide, review_queue
 from useevents.collection.scripted_browser import ScriptedBrowser, TurnedAway
@@ -43,6 +44,8 @@ def run_demo(folder: Path, objects_file: Path | None, model: str = DEMO_MODEL) -
         title="Demo with scripted workers",
         targets=Targets.in_default_mix(DEMO_EVENTS),
         drafter=DrafterSettings(model=model),
+        # Scripts answer at once, and know no narration but their own.
+        quality=QualitySettings(fastest_narration_seconds=0, fastest_grounding_seconds=0, planted_share=0),
     )
     with create_study(folder, objects_file, settings) as study:
         study.set_meta("scripted", 1)

@@ -64,21 +64,20 @@ def _provenance(study: Study) -> dict[str, str]:
         for stage in ("narration", "grounding")
     }
     drafters = study.rows(
-        "SELECT json_extract(record, '$.model'), count(*), sum(json_extract(record, '$.fallback')) FROM drafts "
-        f"WHERE item_id IN ({usable_ids}) GROUP BY 1"
+        "SELECT json_extract(record, '$.model'), count(*), sum(json_extract(record, '$.fallback')) "
+        f"FROM drafts WHERE item_id IN ({usable_ids}) GROUP BY 1"
     )
     drafted_by = "; ".join(
         f'{model} ({count} drafts, {fallbacks} replaced by "objects unchanged")'
         for model, count, fallbacks in drafters
     )
+    imported = study.value(f"SELECT count(*) {_USABLE} AND i.import_digest IS NOT NULL")
     workers = "Scripted workers, not people" if study.meta("scripted") else "Workers"
     return {
         "Study": f"{study.settings.title} ({study.id})",
         "Exported": f"{time.strftime('%Y-%m-%d')} by useevents {version('useevents')}",
         "Objects": study.meta("objects_source"),
         workers: f"{people['narration']} narrated and {people['grounding']} grounded",
-        "Imported from elsewhere": str(
-            study.value(f"SELECT count(*) {_USABLE} AND i.import_digest IS NOT NULL")
-        ),
+        "Imported from elsewhere": str(imported),
         "Groundings drafted by": drafted_by or "no model",
     }

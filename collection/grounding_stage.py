@@ -1,11 +1,16 @@
 """The grounding stage: handing drafted items to people other than their narrators."""
 
+from typing import Any
+
+from pydantic import BaseModel
+
+from useevents.collection.attention import judge_grounding, planted_draft
 from useevents.collection.claims import Claim, Offer, held_counts
 from useevents.collection.items import draft_of, item_counts, narration_of
 from useevents.collection.stage import Stage
 from useevents.collection.status import targets_reached
 from useevents.collection.workers import Worker
-from useevents.events import KINDS, Grounding, Kind, Narration
+from useevents.events import KINDS, Grounding, Invalid, Kind, Narration
 from useevents.frontends.grounding_form import GroundingForm
 
 _FREE = (
@@ -40,15 +45,22 @@ class GroundingStage(Stage):
         item_id = min(filter(None, heads), default=None)
         if item_id is None:
             return None
+        if planted := planted_draft(self.study, worker):
+            narration, spoilt, note = planted
+            return _offer(narration, spoilt, None, note)
         draft = draft_of(self.study, item_id)
         assert draft is not None
-        return grounding_offer(narration_of(self.study, item_id), draft.grounding, item_id)
+        return _offer(narration_of(self.study, item_id), draft.grounding, item_id, None)
 
     def form(self, claim: Claim) -> GroundingForm:
         return GroundingForm(
             Narration.model_validate(claim.payload["narration"]),
             Grounding.model_validate(claim.payload["draft"]),
         )
+
+    def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:
+        assert isinstance(record, Grounding | Invalid)
+        judge_grounding(self.study, submission_id, claim, record)
 
     def _room(self) -> dict[Kind, int]:
         """Nobody is paid to ground beyond a kind's target, however many narrations there are."""
@@ -60,6 +72,8 @@ class GroundingStage(Stage):
         return {kind: targets.of(kind) - taken[kind] for kind in KINDS if taken[kind] < targets.of(kind)}
 
 
-def grounding_offer(narration: Narration, draft: Grounding, item_id: int | None) -> Offer:
+def _offer(
+    narration: Narration, draft: Grounding, item_id: int | None, planted: dict[str, Any] | None
+) -> Offer:
     payload = {"narration": narration.model_dump(mode="json"), "draft": draft.model_dump(mode="json")}
-    return Offer(narration.kind, payload, item_id)
+    return Offer(narration.kind, payload | ({"planted": planted} if planted else {}), item_id)

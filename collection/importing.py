@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from useevents.collection.items import new_item, refresh_item
 from useevents.collection.reviews import decide
 from useevents.collection.study import Study
-from useevents.events import Event, Narration, Thing
+from useevents.events import Event, Narration, split_event
 
 
 def import_work(
@@ -22,7 +22,7 @@ def import_work(
     counts: Counter[str] = Counter()
     added = []
     work: list[tuple[str | None, Narration, Event | None]] = [(*pair, None) for pair in narrations]
-    work += [(event.id, _narration_in(event), event) for event in events]
+    work += [(event.id, split_event(event)[0], event) for event in events]
     with study.transaction():
         for event_id, narration, event in work:
             submission_id = _add(study, event_id, narration, event)
@@ -30,17 +30,8 @@ def import_work(
             if submission_id is not None:
                 added.append(submission_id)
         if added and approve:
-            decide(study, added, "approved", "Imported by the researcher.")
+            decide(study, added, "approved", "Imported by the researcher.", automatic=True)
     return counts
-
-
-def _narration_in(event: Event) -> Narration:
-    primary, secondary = (
-        Thing(name=o.name, description=o.description) for o in (event.primary, event.secondary)
-    )
-    return Narration(
-        kind=event.kind, primary=primary, secondary=secondary, phrase=event.phrase, narration=event.narration
-    )
 
 
 def _add(study: Study, event_id: str | None, narration: Narration, event: Event | None) -> int | None:

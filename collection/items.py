@@ -23,7 +23,15 @@ def new_item(study: Study, kind: Kind, event_id: str | None = None, import_diges
     elif event_id.startswith(f"{study.id}-"):
         # Ids of this form are kept for the study's own items to come.
         event_id = f"imported-{event_id}-{item_id}"
-    return study.insert("items", id=item_id, event_id=event_id, kind=kind, import_digest=import_digest)
+    twice = study.random("double", item_id).random() < study.settings.quality.double_share
+    return study.insert(
+        "items",
+        id=item_id,
+        event_id=event_id,
+        kind=kind,
+        groundings_wanted=1 + twice,
+        import_digest=import_digest,
+    )
 
 
 def item_counts(study: Study) -> Counter[tuple[str, str]]:

@@ -6,7 +6,7 @@ from useevents.collection.sections import Section
 
 
 class QualitySettings(Section):
-    """Checks on submitted work. They order the review queue and hold back automatic approval, nothing more."""
+    """Checks on submitted work. They only order the review queue and hold back automatic approval."""
 
     flags: bool = Field(True, description="Flag copied, pasted, hurried and off-topic work.")
     fastest_narration_seconds: float = Field(20, ge=0, description="A quicker narration is flagged.")
@@ -20,5 +20,9 @@ class QualitySettings(Section):
         description="Share of groundings that are a known answer with one planted error. They are paid, and "
         "come more often until a worker has shown that they check. 0 turns them off.",
     )
-    audit_share: float = Field(0.05, ge=0, le=1, description="Share of allowlisted work held for your review.")
-    double_share: float = Field(0, ge=0, le=1, description="Share of events grounded twice, to measure agreement.")
+    audit_share: float = Field(
+        0.05, ge=0, le=1, description="Share of allowlisted work held for your review."
+    )
+    double_share: float = Field(
+        0, ge=0, le=1, description="Share of events grounded twice, to measure agreement."
+    )

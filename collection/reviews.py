@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import Literal
 
+from useevents.collection.flags import raise_flag
 from useevents.collection.items import refresh_item
 from useevents.collection.ledger import update_reward
 from useevents.collection.study import Study
@@ -81,14 +82,20 @@ def undo(study: Study, decision_id: int | None = None) -> list[int]:
 
 
 def approve_trusted_work(study: Study, worker_id: int) -> int:
-    """Approve an allowlisted worker's unflagged work, except what a person has ever reviewed."""
-    trusted = study.column(
+    """Approve an allowlisted worker's unflagged work, except an audit sample and what was ever reviewed."""
+    unflagged = study.column(
         "SELECT s.id FROM workers w JOIN submissions s ON s.worker_id = w.id "
         "WHERE w.id = ? AND w.standing = 'allowed' AND +s.verdict = 'pending' "
         "AND NOT EXISTS (SELECT 1 FROM flags WHERE submission_id = s.id) "
         "AND NOT EXISTS (SELECT 1 FROM reviews WHERE submission_id = s.id)",
         worker_id,
     )
+    trusted = []
+    for submission_id in unflagged:
+        if study.random("audit", submission_id).random() < study.settings.quality.audit_share:
+            raise_flag(study, submission_id, "audit", "Drawn at random from allowlisted work.")
+        else:
+            trusted.append(submission_id)
     if trusted:
         decide(study, trusted, "approved", "Allowlisted, and no check was raised.", automatic=True)
     return len(trusted)

@@ -46,5 +46,8 @@ class Stage(ABC):
         """The item that a submission belongs to. Called in the transaction that stores it."""
         return claim.item_id
 
+    def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:
+        """Called in the transaction that stores a submission, before any automatic approval."""
+
     def attach(self, app: web.Application) -> None:
         """Add any routes or background work that the stage needs while the study is served."""

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from useevents.collection import refusal
 from useevents.collection.claims import Claim, claim_by_id, held_claim, release_claims
+from useevents.collection.flags import flag_submission
 from useevents.collection.gates import require_good_standing, require_under_cap
 from useevents.collection.items import refresh_item
 from useevents.collection.ledger import can_afford, update_reward
@@ -43,6 +44,8 @@ def submit(stage: Stage, claim: Claim, record: BaseModel, pasted: int = 0) -> in
         update_reward(study, claim.id)
         if item_id is not None:
             refresh_item(study, item_id)
+        flag_submission(study, submission_id, record)
+        stage.on_submission(submission_id, claim, record)
         approve_trusted_work(study, claim.worker_id)
     return submission_id
 

@@ -170,3 +170,21 @@ def assemble_event(event_id: str, narration: Narration, grounding: Grounding) ->
         secondary=InitialObject(**narration.secondary.model_dump(), attributes=grounding.secondary_required),
         final=grounding.final,
     )
+
+
+def split_event(event: Event) -> tuple[Narration, Grounding]:
+    """The two stages' records that would assemble to this event."""
+    primary, secondary = (
+        Thing(name=o.name, description=o.description) for o in (event.primary, event.secondary)
+    )
+    narration = Narration(
+        kind=event.kind, primary=primary, secondary=secondary, phrase=event.phrase, narration=event.narration
+    )
+    return narration, Grounding(
+        held=event.held,
+        alternate=event.alternate,
+        external=event.external,
+        primary_required=event.primary.attributes,
+        secondary_required=event.secondary.attributes,
+        final=event.final,
+    )

@@ -22,9 +22,11 @@ def test_init_makes_a_study_once(tmp_path):
     run("init", folder, "--events", 10_000)
     report = status(folder)
     assert report["objects"] >= 150
-    assert {kind: row["target"] for kind, row in report["kinds"].items()} == dict(
-        normal=8000, boring=1000, failed=1000
-    )
+    assert {kind: row["target"] for kind, row in report["kinds"].items()} == {
+        "normal": 8000,
+        "boring": 1000,
+        "failed": 1000,
+    }
     assert "not empty" in refusal("init", folder)
 
 

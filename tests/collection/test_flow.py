@@ -47,9 +47,11 @@ def run_out_of_time(study):
 
 def test_narrations_are_handed_out_in_the_target_mix_and_no_further(tmp_path):
     study = make_study(tmp_path / "study", 8, 1, 1)
-    assert Counter(take(study, f"w{n}", "narration").kind for n in range(10)) == dict(
-        normal=8, boring=1, failed=1
-    )
+    assert Counter(take(study, f"w{n}", "narration").kind for n in range(10)) == {
+        "normal": 8,
+        "boring": 1,
+        "failed": 1,
+    }
     assert refused(study, "late", "narration") == "no_work_yet"
 
 

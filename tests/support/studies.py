@@ -24,12 +24,15 @@ from useevents.collection.workers import ensure_worker
 from useevents.grounding.drafter import Draft, unchanged_grounding
 
 CAREFUL = CarefulWork()
+NO_CHECKS = {"flags": False, "planted_share": 0, "audit_share": 0}
 
 
 def make_study(folder, normal=4, boring=0, failed=0, **tables):
-    """`tables` are study.toml's, as dicts."""
+    """`tables` are study.toml's, as dicts. Quality checks are off unless `quality` is given."""
     targets = {"normal": normal, "boring": boring, "failed": failed}
-    return create_study(folder, None, Settings.model_validate({"targets": targets, **tables}))
+    return create_study(
+        folder, None, Settings.model_validate({"targets": targets, "quality": NO_CHECKS, **tables})
+    )
 
 
 def configure(study, **changes):

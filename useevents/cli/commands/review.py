@@ -115,3 +115,23 @@ def undo(folder: Path, decision: int | None) -> None:
 
     with Study(folder) as study:
         note(f"Submissions restored: {len(reviews.undo(study, decision)):,}.")
+
+
+@review.command()
+@study_argument
+def agreement(folder: Path) -> None:
+    """Show agreement by field on events grounded twice."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.agreement import agreement_by_field
+    from useevents.collection.study import Study
+
+    with Study(folder) as study:
+        fields = agreement_by_field(study)
+    if not fields:
+        raise UserError(
+            "No event has been grounded twice. Set quality.double_share in study.toml, such as 0.1."
+        )
+    print_table(
+        ["field", "agreed", "pairs", "share"],
+        ([f.field, f.agreed, f.pairs, f"{f.share:.0%}"] for f in fields),
+    )

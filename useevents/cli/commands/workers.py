@@ -43,7 +43,7 @@ def invite(folder: Path, names: tuple[str, ...], file: Path | None, revoke: bool
 
 @cli.group()
 def workers() -> None:
-    """List, allow and block workers."""
+    """List, allow, block and withdraw workers."""
 
 
 @workers.command("list")
@@ -133,3 +133,62 @@ def import_list(folder: Path, file: Path, list_name: Literal["allowed", "blocked
     from useevents.converters.worker_lists import read_worker_names
 
     _set_standing(folder, read_worker_names(file), list_name, add_unknown=True)
+
+
+@workers.command()
+@study_argument
+@click.option("--apply", is_flag=True, help="Allow and block as suggested.")
+def suggest(folder: Path, apply: bool) -> None:
+    """Say whom to allow or block, with the evidence."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.allowlist import set_standing
+    from useevents.collection.study import Study
+    from useevents.collection.suggestions import suggestions
+    from useevents.progress import note
+
+    with Study(folder) as study:
+        found = suggestions(study)
+        if not found:
+            note("Nothing to suggest. Suggestions follow once a worker has a few reviewed submissions.")
+            return
+        print_table(
+            ["name", "now", "suggested", "evidence"],
+            ([s.worker.name, s.worker.standing, s.standing, s.evidence] for s in found),
+        )
+        if apply:
+            with study.transaction():
+                approved = sum(set_standing(study, [s.worker], s.standing) for s in found)
+            note(f"Applied. Waiting submissions approved: {approved:,}.")
+
+
+@workers.command()
+@study_argument
+@click.argument("name")
+@click.confirmation_option(prompt="This cannot be undone. Withdraw this worker?")
+def withdraw(folder: Path, name: str) -> None:
+    """Take a worker's work out of later exports, and refill."""
+    from useevents.collection import withdrawal
+    from useevents.collection.study import Study
+    from useevents.collection.workers import find_worker
+    from useevents.progress import note
+
+    with Study(folder) as study:
+        count = withdrawal.withdraw(study, find_worker(study, name))
+    note(f"Withdrew {count:,} submissions, which are still paid. Export again to leave them out.")
+
+
+@workers.command()
+@study_argument
+@click.argument("name")
+@click.confirmation_option(prompt="This cannot be undone. Erase this worker's name?")
+def erase(folder: Path, name: str) -> None:
+    """Erase a worker's personal data; their work stays."""
+    from useevents.collection import withdrawal
+    from useevents.collection.study import Study
+    from useevents.collection.workers import find_worker
+    from useevents.progress import note
+
+    with Study(folder) as study:
+        worker = find_worker(study, name)
+        withdrawal.erase(study, worker)
+    note(f"Erased. They are now only {worker.pseudonym}. Earlier backups and payout sheets keep the name.")

@@ -1,0 +1,30 @@
+from useevents.collection.demo import CARELESS, DEMO_EVENTS, run_demo
+from useevents.collection.reviews import review_queue
+from useevents.collection.stages import stages_of
+from useevents.collection.study import Study
+from useevents.collection.workers import find_worker
+from useevents.event_files import load_events
+from useevents.world.simulation import simulate
+
+SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def test_the_demo_ends_with_a_dataset_that_executes_and_work_to_try(tmp_path, capsys):
+    run_demo(tmp_path / "demo", None, SMALLEST_MODEL)
+    events = [event for path in (tmp_path / "demo/dataset").glob("*.jsonl") for event in load_events(path)]
+    assert len(events) == DEMO_EVENTS
+    assert {(event.kind, simulate(event).update == ["NO_MUTATION"]) for event in events} == {
+        ("normal", False),
+        ("boring", True),
+        ("failed", True),
+    }
+    assert "Scripted workers" in (tmp_path / "demo/dataset/README.md").read_text()
+    assert "scripted" in capsys.readouterr().out
+    with Study(tmp_path / "demo") as study:
+        careless = find_worker(study, CARELESS)
+        assert careless.standing == "blocked"
+        assert careless.pseudonym not in {
+            name for event in events for name in (event.narrator, event.grounder)
+        }
+        assert review_queue(study)
+        assert all(stages_of(study)[stage].work_left() for stage in ("narration", "grounding"))
