@@ -38,6 +38,7 @@ def stage_event(world: World, actor: str, event: Event) -> tuple[World, dict[str
         keys[role] = staged.new_id(thing.name)
         container = actor if held else world[actor].container
         staged.add(new_object(keys[role], thing.name, container, thing.description, attributes))
+        staged.set_properties(keys[role], staged_for=event.id)
     return staged, keys
 
 

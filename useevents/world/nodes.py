@@ -108,6 +108,10 @@ def destroy(world: World, node_id: str) -> None:
     world.remove(node_id)
 
 
+def corpse_id(character_id: str) -> str:
+    return f"{character_id}__dead__"
+
+
 def set_health(world: World, character_id: str, health: float) -> bool:
     """Returns whether the character dies, and so becomes a container that holds its belongings."""
     world.set_properties(character_id, health=max(health, 0))
@@ -115,7 +119,7 @@ def set_health(world: World, character_id: str, health: float) -> bool:
         return False
     body = world[character_id]
     corpse = new_object(
-        f"{body.id}__dead__", body.name, body.container, "It lies still.", ["gettable", "container"]
+        corpse_id(body.id), body.name, body.container, "It lies still.", ["gettable", "container"]
     )
     world.add(corpse._replace(prefix=body.prefix, aliases=body.aliases, size=body.size))
     for item in body.contents:

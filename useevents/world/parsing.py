@@ -20,6 +20,7 @@ _COMPASS = {"n": "north", "e": "east", "s": "south", "w": "west", "u": "up", "d"
 _SHORTHANDS = {
     **{letter: f"go {letter}" for letter in "nesw"},
     **{emote: f"emote {emote}" for emote in EMOTES},
+    "go to": "go",
     "ex self": "inventory",
     "examine self": "inventory",
 }

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from useevents.errors import UserError, describe_invalid
 from useevents.files import read_jsonl
 from useevents.world.actions import Outcome, act
+from useevents.world.nodes import corpse_id
 from useevents.world.simulation import find_actor
 from useevents.world.state import VOID, Node, World
 from useevents.world.vocabulary import HOLLOW
@@ -84,7 +85,8 @@ def _changes(before: World, outcome: Outcome) -> Iterator[Change]:
         if new:
             now = _state(new)
         elif old.kind == "character":
-            now = {**was, "health": 0, "dead": True, "removed": True}
+            space = after[corpse_id(node_id)].space
+            now = {**was, "contain_size": space, "health": 0, "dead": True, "removed": True}
         elif node_id in outcome.targets:
             now = {**was, "container": VOID, "removed": True}
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from useevents.events import ACTOR, Event, Thing, one_line
+from useevents.events import ACTOR, Event, one_line
 from useevents.world.effects import apply_event, unmet_requirement
 from useevents.world.parsing import forgiving_commands, matches, splits
 from useevents.world.state import Node, World, plain
@@ -34,17 +34,11 @@ def casts(world: World, actor: Node) -> Iterator[Cast]:
     for node in _in_reach(world, actor):
         by_name.setdefault(one_line(node.name).lower(), []).append(node)
 
-    def players(thing: Thing) -> list[Node]:
-        """Of namesakes, one with the event's own description comes first, and then the latest to arrive."""
-        namesakes = by_name.get(thing.name.lower(), [])
-        return sorted(namesakes[::-1], key=lambda node: node.description != thing.description)
-
     for event in world.events:
-        if event.primary.name.lower() in by_name:
-            for primary in players(event.primary):
-                for secondary in players(event.secondary):
-                    if primary is not secondary:
-                        yield Cast(event, {"primary": primary.id, "secondary": secondary.id})
+        for primary in by_name.get(event.primary.name.lower(), ()):
+            for secondary in by_name.get(event.secondary.name.lower(), ()):
+                if primary is not secondary:
+                    yield Cast(event, {"primary": primary.id, "secondary": secondary.id})
 
 
 def meant_casts(world: World, actor: Node, text: str) -> list[Cast]:
@@ -52,6 +46,8 @@ def meant_casts(world: World, actor: Node, text: str) -> list[Cast]:
     available = list(casts(world, actor)) if world.events else []
     if not available:
         return []
+    # Objects that were staged for an event play it before their namesakes do.
+    available.sort(key=lambda cast: -_staged_objects(world, cast))
     gist = _gist(one_line(text))
     if by_phrase := [cast for cast in available if _gist(cast.event.phrase) == gist]:
         return by_phrase
@@ -82,6 +78,10 @@ def perform_event(turn: Turn, candidates: list[Cast]) -> None:
         turn.narrate(plain(event.narration), plain(event.external.replace(ACTOR, definite(turn.actor))))
         return
     raise Refusal("unmet", text=reasons[0])
+
+
+def _staged_objects(world: World, cast: Cast) -> int:
+    return sum(world[node_id].properties.get("staged_for") == cast.event.id for node_id in cast.keys.values())
 
 
 def _in_reach(world: World, actor: Node) -> list[Node]:

@@ -1,0 +1,116 @@
+"""Events as world files that stock LIGHT loads, with a report of what it cannot express."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from useevents.converters.light_rules import LOSSES, Loss, on_use_rule, tool_and_target
+from useevents.errors import UserError
+from useevents.events import Event
+from useevents.files import atomic_folder
+from useevents.progress import progress_bar
+from useevents.world.actions import act
+from useevents.world.effects import stage_event
+from useevents.world.nodes import new_character, new_room
+from useevents.world.parsing import light_command, splits
+from useevents.world.simulation import execution_problems
+from useevents.world.state import Node, World
+from useevents.world.world_files import world_to_json
+
+EVENTS_PER_WORLD = 100
+REPORT = "losses.jsonl"
+REPORT_FORMAT_VERSION = 1
+
+_FIRST_ID = 1_000_000
+"""LIGHT numbers the objects that it creates from 0, and overwrites any node with the same id."""
+_SPARE_NAMES = ("object-1", "object-2")
+
+
+@dataclass(frozen=True)
+class LightExport:
+    events: int
+    worlds: int
+    complete: int
+    """Events that stock LIGHT plays in full when they are typed as "use x with y"."""
+    losses: dict[str, int]
+    """How many events have each kind of loss."""
+
+    def __str__(self) -> str:
+        lines = [
+            f"Events: {self.events:,}. World files: {self.worlds:,}. Played in full by stock LIGHT: "
+            f"{self.complete:,}. {REPORT} lists what each event loses there."
+        ]
+        lines += (f"{count:>8,}  {kind}: {LOSSES[kind]}" for kind, count in self.losses.items())
+        return "\n".join(lines)
+
+
+def write_light_worlds(events: Sequence[Event], folder: Path) -> LightExport:
+    """Write `worlds/*.json`, with a room and an actor for each event, and the loss report.
+
+    Each file also holds its events in full, under a key that LIGHT ignores: see `load_world(path).events`.
+    """
+    kinds: Counter[str] = Counter()
+    complete = 0
+    starts = range(0, len(events), EVENTS_PER_WORLD)
+    with (
+        atomic_folder(folder) as staging,
+        (staging / REPORT).open("w", encoding="utf-8") as report,
+        progress_bar() as progress,
+    ):
+        (staging / "worlds").mkdir()
+        for number, start in enumerate(progress.track(starts, description="Writing LIGHT worlds"), 1):
+            name = f"worlds/useevents-{number:04}.json"
+            batch = events[start : start + EVENTS_PER_WORLD]
+            nodes: list[Node] = []
+            for index, event in enumerate(batch):
+                room, line = _exhibit(event, index)
+                nodes += room
+                lost = {loss["kind"] for loss in line["lost"]}
+                kinds.update(lost)
+                complete += lost <= {"phrase"}
+                line = {"format_version": REPORT_FORMAT_VERSION, "id": event.id, "world": name, **line}
+                report.write(json.dumps(line) + "\n")
+            world = World(nodes, batch, {"title": f"USEEVENTS {number}"})
+            (staging / name).write_text(json.dumps(world_to_json(world)) + "\n", encoding="utf-8")
+    return LightExport(len(events), len(starts), complete, dict(kinds.most_common()))
+
+
+def _exhibit(event: Event, index: int) -> tuple[World, dict[str, Any]]:
+    """A room in which the event is ready to play, and its line of the report."""
+    if problems := execution_problems(event):
+        raise UserError(f"Event {event.id} does not execute. {problems[0].message}")
+    room, actor = f"room:{index}", f"actor:{index}"
+    empty = World([new_room(room, f"workroom number {index + 1}", "A bare room.")._replace(prefix="the")])
+    empty.add(
+        new_character(actor, "adventurer", room, "A curious traveller.", "I try things out.")._replace(
+            prefix="the"
+        )
+    )
+    empty.created = _FIRST_ID + 2 * index
+    world, keys = stage_event(empty, actor, event)
+    rule, losses = on_use_rule(world, actor, event, keys)
+    tool, target = (keys[role] for role in tool_and_target(event))
+    world.set_properties(tool, on_use=[rule])
+    command = _make_typeable(world, actor, tool, target)
+    if event.phrase.lower() != command.lower():
+        losses.insert(0, Loss("phrase", event.phrase))
+    return world, {"actor": actor, "command": command, "lost": [loss._asdict() for loss in losses]}
+
+
+def _make_typeable(world: World, actor: str, tool: str, target: str) -> str:
+    """Give the objects aliases that survive LIGHT's parser, and return what to type."""
+    names = world[tool].name, world[target].name
+    command = f"use {names[0]} with {names[1]}"
+    as_parsed = next(splits(light_command(command, world[actor])), names)
+    for node_id, *aliases in zip((tool, target), names, as_parsed, _SPARE_NAMES, strict=True):
+        world.change(node_id, aliases=tuple(dict.fromkeys(aliases)), prefix="the")
+    # LIGHT picks at random between namesakes.
+    if names[0].lower() != names[1].lower() and act(world, actor, command, forgiving=False).targets == (
+        tool,
+        target,
+    ):
+        return command
+    return "use {} with {}".format(*_SPARE_NAMES)
