@@ -1,16 +1,25 @@
 """The researcher's dashboard."""
 
-import hmac
-
 from aiohttp import web
 
+from useevents.collection.dashboard_access import PREFIX, researcher_only, signature
+from useevents.collection.dashboard_events import attach_events
+from useevents.collection.dashboard_insights import attach_insights
+from useevents.collection.dashboard_overview import attach_overview
+from useevents.collection.dashboard_review import attach_review
+from useevents.collection.dashboard_site import dashboard_threads
+from useevents.collection.dashboard_workers import attach_workers
+from useevents.collection.site import STUDY
 from useevents.collection.study import Study
 
 
 def dashboard_path(study: Study) -> str:
     """The link that lets the researcher in."""
-    return f"/dashboard?token={hmac.new(study.secret.encode(), b'dashboard', 'sha256').hexdigest()[:32]}"
+    return f"{PREFIX}?token={signature(study, 'dashboard')}"
 
 
 def attach_dashboard(app: web.Application) -> None:
-    pass
+    app.middlewares.append(researcher_only(app[STUDY]))
+    app.cleanup_ctx.append(dashboard_threads)
+    for attach in (attach_overview, attach_review, attach_workers, attach_events, attach_insights):
+        attach(app)

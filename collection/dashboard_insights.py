@@ -1,0 +1,35 @@
+"""The page about the data itself: its variety, and what workers make of the drafts."""
+
+from aiohttp import web
+
+from useevents.collection.dashboard_site import Parameters, dashboard_page, in_thread, view
+from useevents.collection.diversity import diversity
+from useevents.collection.field_changes import count_new_groundings, field_changes
+from useevents.collection.site import STUDY, repeat
+from useevents.collection.study import Study
+
+COUNTING_SECONDS = 1
+
+
+def attach_insights(app: web.Application) -> None:
+    counted_to = None
+
+    async def count() -> None:
+        nonlocal counted_to
+        latest = app[STUDY].value("SELECT max(id) FROM submissions")
+        if latest != counted_to and not await in_thread(app, count_new_groundings):
+            counted_to = latest
+
+    repeat(app, COUNTING_SECONDS, count)
+    app.router.add_get("/dashboard/insights", view(Parameters, _insights_page))
+
+
+def _insights_page(study: Study, _: Parameters) -> str:
+    count_new_groundings(study)
+    return dashboard_page(
+        study,
+        "insights.html",
+        diversity=diversity(study),
+        changes=field_changes(study),
+        flags=study.rows("SELECT name, count(*) FROM flags GROUP BY 1 ORDER BY 2 DESC"),
+    )

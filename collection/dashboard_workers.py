@@ -1,0 +1,140 @@
+"""The worker table, the allowlist and blocklist, and who may enter each stage."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from aiohttp import web
+from pydantic import Base64Bytes, Field
+
+from useevents.collection.allowlist import WorkerSummary, set_standing, summarise_workers
+from useevents.collection.dashboard_site import (
+    ROWS_PER_PAGE,
+    Id,
+    Paged,
+    Parameters,
+    action,
+    dashboard_page,
+    view,
+)
+from useevents.collection.sections import Access
+from useevents.collection.settings_file import edit_settings
+from useevents.collection.study import Study
+from useevents.collection.workers import Standing, Worker, ensure_worker, worker_by_id
+from useevents.errors import UserError
+from useevents.events import MAX_NAME, one_line
+
+MAX_LIST_BYTES = 8 << 20
+MAX_LISTED_WORKERS = 20_000
+
+Order = Literal["name", "submitted", "waiting", "acceptance", "time"]
+# Most first, except for names. A worker with no figure goes last.
+_ORDERS: dict[Order, Callable[[WorkerSummary], float | None]] = {
+    "name": lambda summary: 0,
+    "submitted": lambda summary: summary.submitted,
+    "waiting": lambda summary: summary.by_verdict["pending"],
+    "acceptance": lambda summary: summary.acceptance,
+    "time": lambda summary: summary.seconds_each,
+}
+
+
+class Table(Paged):
+    name: str = Field("", max_length=MAX_NAME)
+    standing: Standing | None = None
+    order: Order = "submitted"
+    reverse: bool = False
+
+
+class NewStanding(Parameters):
+    workers: list[Id]
+    standing: Literal["new", "allowed", "blocked"]
+
+
+class WorkerList(Parameters):
+    standing: Literal["allowed", "blocked"]
+    file_name: str = Field(max_length=255)
+    content: Base64Bytes
+
+
+class NewAccess(Parameters):
+    stage: str
+    access: Access
+
+
+def attach_workers(app: web.Application) -> None:
+    app.router.add_get("/dashboard/workers", view(Table, _table_page))
+    app.router.add_post("/dashboard/workers/standing", action(NewStanding, _change_standing))
+    # Base64 takes four bytes for every three.
+    app.router.add_post("/dashboard/workers/import", action(WorkerList, _import, MAX_LIST_BYTES * 3 // 2))
+    app.router.add_post("/dashboard/workers/access", action(NewAccess, _change_access))
+
+
+def _table_page(study: Study, table: Table) -> str:
+    everyone, wanted = summarise_workers(study), one_line(table.name).casefold()
+    found = [
+        summary
+        for summary in everyone
+        if table.standing in (None, summary.worker.standing)
+        and (wanted in summary.worker.folded_name or wanted == summary.worker.pseudonym)
+    ]
+    figure, sign = _ORDERS[table.order], 1 if table.reverse else -1
+    found = sorted(
+        found[::-sign], key=lambda summary: (figure(summary) is None, sign * (figure(summary) or 0))
+    )
+    return dashboard_page(
+        study,
+        "workers.html",
+        table=table,
+        rows=found[table.offset : table.offset + ROWS_PER_PAGE],
+        total=len(found),
+        standings=study.pairs("SELECT standing, count(*) FROM workers GROUP BY 1"),
+        all_standings=get_args(Standing),
+        flagged=study.pairs(
+            "SELECT worker_id, count(*) FROM submissions WHERE id IN (SELECT submission_id FROM flags) GROUP BY 1"
+        ),
+    )
+
+
+def _change_standing(study: Study, asked: NewStanding) -> dict[str, Any]:
+    if not asked.workers:
+        raise UserError("No worker is chosen. Tick some in the table first.")
+    return _set(study, [worker_by_id(study, worker_id) for worker_id in asked.workers], asked.standing)
+
+
+def _set(
+    study: Study, workers: list[Worker], standing: Literal["new", "allowed", "blocked"]
+) -> dict[str, Any]:
+    approved = set_standing(study, workers, standing)
+    who = workers[0].name if len(workers) == 1 else f"{len(workers):,} workers"
+    done = {"new": "Took off both lists:", "allowed": "Allowed", "blocked": "Blocked"}[standing]
+    return {
+        "message": f"{done} {who}." + (f" Waiting submissions approved: {approved:,}." if approved else "")
+    }
+
+
+def _import(study: Study, asked: WorkerList) -> dict[str, Any]:
+    # Imported here because it brings in the spreadsheet readers.
+    from useevents.converters.worker_lists import read_worker_names
+
+    name = one_line(asked.file_name)
+    suffix = Path(name).suffix
+    with tempfile.TemporaryDirectory(prefix=".upload.", dir=study.folder) as folder:
+        path = Path(folder, "list" + (suffix if suffix[1:].isalnum() and len(suffix) < 10 else ""))
+        path.write_bytes(asked.content)
+        try:
+            names = read_worker_names(path)
+        except UserError as error:
+            raise UserError(str(error).replace(str(path), name)) from None
+    if len(names) > MAX_LISTED_WORKERS:
+        raise UserError(f"{name} has over {MAX_LISTED_WORKERS:,} workers. Use 'useevents workers import'.")
+    with study.transaction():
+        return _set(study, list({ensure_worker(study, listed) for listed in names}), asked.standing)
+
+
+def _change_access(study: Study, asked: NewAccess) -> dict[str, Any]:
+    if asked.stage not in study.settings.stages:
+        raise UserError(f"There is no stage '{asked.stage}'.")
+    edit_settings(study.settings_path, {f"{asked.stage}.access": asked.access})
+    now = {"open": "open to anyone with a link", "allowlist": "for allowed workers only", "closed": "closed"}
+    return {"message": f"The {asked.stage} stage is now {now[asked.access]}."}

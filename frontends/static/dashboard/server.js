@@ -1,0 +1,28 @@
+// Talking to the study's server, and saying how it went.
+
+const TOAST_MS = 5000;
+let toastTimer;
+
+// A problem stays up until the next message, or a click.
+export function toast(message, isProblem = false) {
+  const box = document.getElementById("toast");
+  clearTimeout(toastTimer);
+  box.textContent = message;
+  box.classList.toggle("bad", isProblem);
+  box.onclick = () => toast("");
+  if (!isProblem) toastTimer = setTimeout(() => (box.textContent = ""), TOAST_MS);
+}
+
+async function send(url, options) {
+  // The content type makes the server explain a refusal as JSON.
+  const response = await fetch(url, { headers: { "Content-Type": "application/json" }, ...options }).catch(() => {
+    throw new Error("The server cannot be reached. Check that 'useevents serve' is running, then try again.");
+  });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => ({}));
+  throw new Error(refusal.message ?? `The server answered ${response.status}. Its terminal may say why.`);
+}
+
+export const post = async (url, body) => (await send(url, { method: "POST", body: JSON.stringify(body) })).json();
+export const getJson = async (url) => (await send(url)).json();
+export const getPage = async (url) => new DOMParser().parseFromString(await (await send(url)).text(), "text/html");
