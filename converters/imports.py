@@ -45,9 +45,9 @@ def _narration_or_event(record: Any) -> Event | tuple[str | None, Narration]:
     if any(answer and not (isinstance(answer, str) and is_no_answer(answer)) for answer in grounding):
         return clean_record(record)
     objects = {role: raw_object(role, fields.get(role)) for role in ROLES}
-    content = {
+    content: dict[str, Any] = {
         "kind": read_kind(fields, RepairLog()) if fields.get("kind") else "normal",
-        **{role: {"name": raw.name, "description": raw.description} for role, raw in objects.items()},
+        **{str(role): {"name": raw.name, "description": raw.description} for role, raw in objects.items()},
         **{name: required_text(fields, name) for name in ("phrase", "narration")},
     }
     with refusing_invalid():

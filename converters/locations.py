@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice, product
 
+from rapidfuzz.distance import OSA
+
 from useevents.converters.names import Words, is_typo, nouns, stems, words
 from useevents.converters.refusal import Refusal
 from useevents.events import MAX_NAME, ROLES, Location, Place
 
 _MAX_SPELLINGS = 64
+_VOWEL = re.compile("[aeiou]")
 
 _ACTOR = r"(?:actor|actors|player|you|your|me|my)"
 _HANDS = r"(?:hand|hands|inventory|possession)"
@@ -22,7 +25,8 @@ _FIXED: dict[Place, re.Pattern[str]] = {
         r"(?:(?:in|inside|on|onto|at|to) )?(?:same )?(?:room|floor|ground)(?: (?:of|in) room)?|dropped"
     ),
     "held": re.compile(
-        rf"(?:held|holding|carried|carrying)(?: by {_ACTOR})?|(?:held )?(?:in )?(?:{_ACTOR} )?{_HANDS}(?: of {_ACTOR})?"
+        rf"(?:held|holding|carried|carrying)(?: by {_ACTOR})?"
+        rf"|(?:held )?(?:in )?(?:{_ACTOR} )?{_HANDS}(?: of {_ACTOR})?"
         rf"|(?:with|held|carried) {_ACTOR}|{_ACTOR} (?:is )?(?:holds|holding|carries|carrying)(?: it)?"
     ),
     "worn": re.compile(rf"wearing|worn(?:(?: by| on)? {_ACTOR})?|{_ACTOR} (?:is )?(?:wears|wearing)(?: it)?"),
@@ -48,8 +52,8 @@ _VOCABULARY = {
     "location", "of", "on", "original", "room", "the", "top", "wielded", "worn",
 }  # fmt: skip
 _SLIPS = {
-    "acter": "actor", "bu": "by", "buy": "by", "bye": "by", "hold": "held", "im": "in", "ib": "in", "om": "on",
-    "ob": "on", "warn": "worn", "wore": "worn", "weared": "worn", "wield": "wielded", "weild": "wielded",
+    "bu": "by", "buy": "by", "bye": "by", "ib": "in", "im": "in", "ob": "on", "om": "on",
+    "weared": "worn", "weild": "wielded", "wield": "wielded", "wore": "worn",
 }  # fmt: skip
 
 
@@ -146,13 +150,22 @@ class Scene:
                 return [word]
             options = [word, *([_SLIPS[word]] if word in _SLIPS else [])]
             if word not in self.told:
-                options += sorted(meant for meant in known if is_typo(word, meant))
+                options += sorted(meant for meant in known if _is_slip(word, meant))
                 cuts = ((word[:at], word[at:]) for at in range(2, len(word) - 1))
                 options += [" ".join(cut) for cut in cuts if cut[0] in _VOCABULARY and cut[1] in known]
             return options
 
         for choice in islice(product(*map(mended, typed)), _MAX_SPELLINGS):
             yield words(" ".join(choice))
+
+
+def _is_slip(word: str, meant: str) -> bool:
+    """Looser than is_typo, since a location has to name one of a few things."""
+    if meant in _VOCABULARY and len(meant) >= 4:
+        alike = word[0] + word[-1] == meant[0] + meant[-1]
+    else:
+        alike = len(meant) >= 5 and _VOWEL.sub("a", word) == _VOWEL.sub("a", meant)
+    return is_typo(word, meant) or (alike and OSA.distance(word, meant) == 1)
 
 
 def _is_short_for(short: Words, full: str) -> bool:

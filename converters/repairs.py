@@ -35,7 +35,7 @@ def repair_event(event: Event) -> Event:
     return event if execution_problems(repaired) and not execution_problems(event) else repaired
 
 
-def _final(event: Event, field: str, final: FinalObject, log: RepairLog) -> dict[str, Any]:
+def _final(event: Event, field: str, final: FinalObject, log: RepairLog) -> FinalObject | dict[str, Any]:
     name, description = final.name, "" if is_no_answer(final.description) else final.description
     if final.key in ROLES and name.casefold() == getattr(event, final.key).name.casefold():
         name = getattr(event, final.key).name
@@ -46,6 +46,8 @@ def _final(event: Event, field: str, final: FinalObject, log: RepairLog) -> dict
         for item in split_attributes(typed, sign)
     ]
     gained, lost = (tuple(dict.fromkeys(item[1:] for item in signed if item[0] == sign)) for sign in "+-")
+    if (name, description, gained, lost) == (final.name, final.description, final.gained, final.lost):
+        return final
     log.note(f"{field}.name", final.name, name)
     log.note(f"{field}.description", final.description, description)
     _note_list(log, f"{field}.gained", final.gained, gained)

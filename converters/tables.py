@@ -21,6 +21,7 @@ SEPARATORS = ",;\t|"
 _WORKBOOKS = {".xlsx", ".xlsm"}
 _JSON = {".json", ".jsonl", ".ndjson"}
 _UNREADABLE = {".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip", ".gz", ".docx", ".pdf"}
+_FENCE = re.compile(r"```\w*\s*")  # Left over from pasting out of a chat or a Markdown page.
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
 
 Grid = list[tuple[str, list[str]]]
@@ -100,7 +101,7 @@ def _text(path: Path) -> str:
 
 def _json_rows(path: Path) -> Iterator[Row]:
     """One JSON document, or else JSON lines, of which a bad one spoils only itself."""
-    lines = list(numbered_lines(path))
+    lines = [(number, line) for number, line in numbered_lines(path) if not _FENCE.fullmatch(line)]
     first = lines[0][1].strip() if lines else ""
     if not first.endswith("}"):
         text = read_text(path)
@@ -130,7 +131,7 @@ def _split(path: Path, text: str, separator: str, strict: bool = True) -> Iterat
     start = 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if any(map(str.strip, cells)) and not _FENCE.fullmatch(cells[0]):
                 yield f"line {start}", [_unguard(cell) for cell in cells]
             start = reader.line_num + 1
     except csv.Error as error:
@@ -154,11 +155,16 @@ def _separator(path: Path, text: str, is_column: IsColumn) -> str:
 
 def _header(grid: Grid, is_column: IsColumn) -> tuple[int, int]:
     """How many known columns the best header names, and its index."""
-    counts = [
-        len(set(filter(is_column, map(column_key, cells[:MAX_COLUMNS]))))
+    merits = [
+        (len(set(filter(is_column, map(column_key, cells[:MAX_COLUMNS])))), sum(map(bool, cells)))
         for _, cells in grid[: MAX_TITLE_ROWS + 1]
     ]
-    return (max(counts), counts.index(max(counts))) if counts else (0, 0)
+    if not merits:
+        return 0, 0
+    index = merits.index(max(merits))
+    if merits[index : index + 2] == [(1, 1), (1, 1)]:  # The title "Workers" above the header "name".
+        index += 1
+    return merits[index][0], index
 
 
 def _table_rows(path: Path, grid: Grid, is_column: IsColumn, expected: str) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from useevents.converters.names import is_typo
 from useevents.events import ACTOR, one_line
@@ -18,6 +19,7 @@ _BETWEEN_ATTRIBUTES = re.compile(
     r"(?:[,;|\n\r\t]|\.\s)\s*(?:and\s|&\s)?|(?:\sand\s|\s&\s|(?<!\+)/|\s)(?=[+-])|(?<=\w)(?=\+\w)",
     re.IGNORECASE,
 )
+_OTHER_SPELLING = re.compile(r"[{}\[<($]|actor", re.IGNORECASE)
 _BRACKETED = re.compile(r"(?:\b[Tt]he )?\$?[{\[<(]{1,3} ?(\w{4,12}(?: name)?) ?[}\]>)]{1,3}")
 _HALF_BRACKETED = re.compile(
     r"(?<![{\w])(?:[{$@]actor\b(?![}%])|actor\}|%actor%)|(?<![{\w])(?-i:ACTOR)\b(?!\})", re.IGNORECASE
@@ -32,16 +34,17 @@ def is_no_answer(text: str) -> bool:
     return len(text) < 40 and _NO_ANSWER.fullmatch(text) is not None
 
 
-def list_items(text: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def list_items(text: str) -> tuple[str, ...]:
     """The items of a typed list in lower case, each with its + or - if it has one."""
     items = []
     for part in _BETWEEN_ATTRIBUTES.split(text.translate(_MINUS)):
         item = one_line(part).lower().lstrip(_WRAPPING)
         item = re.sub(r"^([^+-].*[a-z] ?)([+-])$", r"\2\1", item.rstrip(_WRAPPING))
-        attribute = item.lstrip("+-" + _WRAPPING).rstrip(_WRAPPING)
+        attribute = item.strip("+-" + _WRAPPING)
         if not is_no_answer(attribute):
             items.append(item[0] + attribute if item[0] in "+-" else attribute)
-    return items
+    return tuple(items)
 
 
 def split_attributes(text: str | Iterable[str], sign: str = "+") -> tuple[str, ...]:
@@ -55,6 +58,15 @@ def split_attributes(text: str | Iterable[str], sign: str = "+") -> tuple[str, .
 
 def normalise_actor(text: str) -> str:
     """Spell the actor's placeholder as {actor}, however it was typed. Other braces stay as they are."""
+    while _OTHER_SPELLING.search(text.replace(ACTOR, "")) or f"he {ACTOR}" in text:
+        # Mending one spelling can uncover another, as in "[the {Actor}]".
+        before, text = text, _respelt(text)
+        if text == before:
+            break
+    return text
+
+
+def _respelt(text: str) -> str:
     text = _BRACKETED.sub(lambda match: ACTOR if _means_actor(match[1].lower()) else match[0], text)
     text = _BARE_SUBJECT.sub(rf"\1{ACTOR}", _HALF_BRACKETED.sub(ACTOR, text))
     return text if ACTOR in text else _OPENING_SUBJECT.sub(ACTOR, text)

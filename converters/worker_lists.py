@@ -12,6 +12,8 @@ _COLUMNS = (
     ("participant_id", "participant_ids", "prolific_pid", "prolific_id", "participant", "participants"),
     ("worker", "workers", "worker_id", "worker_ids", "workerid", "worker_name"),
     ("name", "names", "id", "ids"),
+    ("username",),
+    ("email",),
 )
 _KNOWN = {column for rank in _COLUMNS for column in rank}
 

@@ -15,7 +15,7 @@ SPELLINGS = {
     "in teh room|dropped on the floor|on the flor|left in the room|in the same room",
     "held": "held by actor|Held by [Actor]|held|hed by actor|held by acter|held bye actor|heldby actor|"
     "in hand|in actor's hand|in the hands of the actor|carried by {actor}|in your inventory|hold by actor|"
-    "helf by actro|held by teh actor|still held by the player|hekd by the act0r",
+    "helf by actro|hald by actar|held by teh actor|still held by the player|hekd by the act0r",
     "worn": "worn by actor|WORN|wron by actor|worn on the actor|won by actor|{actor} is wearing it|"
     "worm by actor|wearing",
     "wielded": "wielded by actor|weilded by actor|wieled by {Actor}|wielded|welded by actor|wielding",
@@ -24,7 +24,8 @@ SPELLINGS = {
     "original secondary": "original location of wooden chest|Original Location Of The Chest|"
     "the chest's original location|orginal location of woden chest|where the chest was",
     "in secondary": "in wooden chest|Inside of the Wooden Chest|in chest|in the chests|wooden chest|"
-    "in wodden chest|in/on wooden chest|in wooden-chest|in the chset|insde wooden chest|in <wooden chest>",
+    "in wodden chest|in/on wooden chest|in wooden-chest|in the chset|in chast|"
+    "insde wooden chest|in <wooden chest>",
     "on secondary": "on wooden chest|on top of the chest|atop a wooden chest|tied to the chest",
 }
 

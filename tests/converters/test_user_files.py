@@ -121,6 +121,8 @@ def test_a_pickle_cannot_run_code(tmp_path):
     ("name", "text"),
     [
         ("a.txt", "# Pilot\r\nNA\r\n\r\n 007 \r\nNA\r\n"),
+        ("a.csv", "Workers\nname\nNA\n007\n"),
+        ("a.csv", "```csv\nWorkers\nid,note\nNA,x\n007,y\n```\n"),
         ("a.csv", "NA,,\n007,,\n"),
         ("a.csv", "Pilot workers\n\nWorker;Note\nNA;good\n007;\n"),
         ("a.csv", "Submission id,Participant id,Name\n1,NA,x\n2,007,y\n"),

@@ -1,5 +1,6 @@
 """Downloading LIGHT's data."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -29,6 +30,8 @@ def fetch(folder: Path, only: tuple[str, ...], mirror: str | None) -> None:
 
     Files that are already there are kept, so run it again after a failure.
     """
+    from rich.progress import TaskID
+
     from useevents.converters.downloads import SOURCES, download
     from useevents.progress import note, progress_bar
 
@@ -36,18 +39,17 @@ def fetch(folder: Path, only: tuple[str, ...], mirror: str | None) -> None:
         raise UserError(f"--mirror {mirror} is not a web address. Start it with http:// or https://.")
     sources = [source for source in SOURCES if not only or source.group in only]
     fetched, failures = [], []
-    with progress_bar() as progress:
+    progress = progress_bar()
+
+    def show(task: TaskID, received: int, expected: int | None) -> None:
+        progress.update(task, completed=received // 1000, total=(expected or received) // 1000, visible=True)
+
+    with progress:
         for source in sources:
             task = progress.add_task(f"{source.name} (kB)", visible=False)
-
-            def show(received: int, expected: int | None, task: int = task) -> None:
-                progress.update(
-                    task, completed=received // 1000, total=(expected or received) // 1000, visible=True
-                )
-
             url = f"{mirror.rstrip('/')}/{source.name}" if mirror else source.url
             try:
-                download(url, source.sha256, source.target(folder), show)
+                download(url, source.sha256, source.target(folder), partial(show, task))
                 fetched.append(source.target(folder))
             except UserError as error:
                 failures.append(str(error))

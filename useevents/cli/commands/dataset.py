@@ -29,7 +29,9 @@ def clean(raw: Path, output: Path) -> None:
     with atomic_file(output) as events, atomic_file(rejects_path) as rejects:
         for outcome in convert_records(raw, clean_record):
             if isinstance(outcome, Reject):
-                rejects.write(json.dumps(outcome._asdict()) + "\n")
+                line = json.dumps(outcome._asdict(), ensure_ascii=False)
+                # Half a surrogate pair has no UTF-8 form, and goes back to its JSON escape.
+                rejects.write(line.encode(errors="backslashreplace").decode() + "\n")
                 counts["refused"] += 1
             else:
                 events.write(outcome.model_dump_json() + "\n")
