@@ -10,6 +10,9 @@ from useevents.collection.reviews import decide
 from useevents.collection.study import Study
 from useevents.events import Event, Narration, split_event
 
+# Whatever another source calls its workers may be their real ids.
+_UNCREDITED = {"narrator": None, "grounder": None}
+
 
 def import_work(
     study: Study,
@@ -52,7 +55,9 @@ def _add(study: Study, event_id: str | None, narration: Narration, event: Event 
     if event:
         own_id = study.value("SELECT event_id FROM items WHERE id = ?", item_id)
         study.insert(
-            "events", item_id=item_id, record=event.model_copy(update={"id": own_id}).model_dump_json()
+            "events",
+            item_id=item_id,
+            record=event.model_copy(update={"id": own_id, **_UNCREDITED}).model_dump_json(),
         )
     refresh_item(study, item_id)
     return submission_id
