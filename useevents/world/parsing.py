@@ -121,4 +121,6 @@ def nodes_in_words(world: World, actor: Node, text: str) -> Iterator[Node]:
         for words in (command.words, *(side for sides in splits(command) for side in sides))
     }
     for words in fragments:
-        yield from [room] if words == "room" else matches(words, nodes, room, forgiving=True)
+        yield from matches(words, nodes, room, forgiving=True)
+        if words == "room":
+            yield room

@@ -70,7 +70,7 @@ class Turn:
             self.external.append(sentence(observed))
 
     def _with_rooms(self, nodes: list[Node], words: str) -> list[Node]:
-        if words == "room":
-            return [self.room]
         rooms = [self.room, *(self.before[way.to] for way in self.room.exits)]
-        return matches(words, nodes + rooms, self.room, forgiving=self.forgiving)
+        found = matches(words, nodes + rooms, self.room, forgiving=self.forgiving)
+        is_label = self.forgiving and found and found[0].label.lower() == words
+        return [self.room] if words == "room" and not is_label else found
