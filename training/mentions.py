@@ -6,12 +6,18 @@ from functools import lru_cache
 from useevents.converters.names import stems, words
 
 _NAMESAKE_NUMBER = re.compile(r" #\d+$")
+_ARTICLES = frozenset({"a", "an", "the", "some"})
 _LINKS = frozenset({"and", "at", "by", "for", "from", "in", "into", "of", "on", "onto", "to", "with"})
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 16)
+def _stemmed_word(word: str) -> str:
+    return "" if word.lower() in _ARTICLES else "".join(f"{stem} " for stem in stems(words(word)) or [word])
+
+
+@lru_cache(maxsize=1 << 16)
 def _stemmed(text: str) -> str:
-    return f" {' '.join(stems(words(text))) or text} "
+    return " " + ("".join(map(_stemmed_word, text.split())) or f"{text} ")
 
 
 @lru_cache(maxsize=1 << 14)

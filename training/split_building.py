@@ -20,12 +20,18 @@ from useevents.training.playthroughs import (
 from useevents.training.scenes import Setting, scene_of
 from useevents.training.tasks import TASKS
 
+BRANCHES = 3
+"""The self-play actions tried from one setting, each on its own copy of it."""
 PATIENCE = 300
 """A task is given up after this many settings in a row with nothing new to ask."""
 AUTHORED_SHARE = 0.05
 """If fewer rooms than this start with an answer to an element task, it also asks where play put things."""
 
 _NARRATION_OF = {name: f"{name}Narration" for name, task in TASKS.items() if task.group == "update"}
+
+
+def _tries(task: str) -> int:
+    return BRANCHES if task == "SelfPlayActions" else 1
 
 
 class SplitBuilder:
@@ -52,7 +58,7 @@ class SplitBuilder:
                 self.dialogue_actions += self._add_move("GameActions", move)
         # An update task brings its narration task with it.
         misses = {task: 0 for task in self._quotas if TASKS[task].group != "narration"}
-        rounds = max(map(self._quota, misses), default=0)
+        rounds = max((self._quota(task) // _tries(task) for task in misses), default=0)
         for number, (place, setting) in enumerate(settings(self._places, self._random), 1):
             unfilled = [task for task, missed in misses.items() if missed < PATIENCE and self._lacks(task)]
             if not unfilled:
@@ -60,18 +66,16 @@ class SplitBuilder:
             scene = scene_of(setting.world, setting.actor, setting.history)
             for task in unfilled:
                 # Drawn, not counted off: a fixed stride could meet the same few rooms on every round.
-                behind = self._quota(task) - self._progress(task)
-                if misses[task] or self._random.random() * (rounds - number) < behind:
+                share = self._lacks(task) / max(rounds - number, 1)
+                due = min(int(share + self._random.random()), self._lacks(task), _tries(task))
+                for _ in range(max(due, bool(misses[task]))):
                     misses[task] = 0 if self._ask(task, place, setting, scene) else misses[task] + 1
 
     def _quota(self, task: str) -> int:
         return self._quotas.get(_NARRATION_OF.get(task, task), 0)
 
-    def _progress(self, task: str) -> int:
-        return self.made[_NARRATION_OF.get(task, task)]
-
-    def _lacks(self, task: str) -> bool:
-        return self._progress(task) < self._quota(task)
+    def _lacks(self, task: str) -> int:
+        return self._quota(task) - self.made[_NARRATION_OF.get(task, task)]
 
     def _ask(self, task: str, place: Place, setting: Setting, scene: Scene) -> bool:
         source, random = TASKS[task].source, self._random

@@ -51,15 +51,11 @@ class TaskWriter(ExitStack):
         self._files: dict[str, BinaryIO] = {}
         self._lines: Counter[str] = Counter()
         self._numbers: dict[Element | Passage, int] = {}
-        self._encode = json.JSONEncoder(separators=(",", ":")).encode
+        self._encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
     def add(self, split: Split, task: str, question: Question) -> None:
         room, accepted, (player, elements, passages), named, prompts, labels = question
-        scene = (
-            player,
-            [self._number(_ELEMENTS, element) for element in elements],
-            [self._number(_PASSAGES, passage) for passage in passages],
-        )
+        scene = (player, self._cite(_ELEMENTS, elements), self._cite(_PASSAGES, passages))
         self._append(_examples_file(split, task), (room, accepted, scene, named, prompts, labels))
 
     def add_settings(self, split: Split, settings: Iterable[Setting]) -> None:
@@ -86,12 +82,13 @@ class TaskWriter(ExitStack):
         )
         (self._path / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
-    def _number(self, name: str, part: Element | Passage) -> int:
-        number = self._numbers.get(part)
-        if number is None:
-            number = self._numbers[part] = self._lines[name]
-            self._append(name, part)
-        return number
+    def _cite(self, name: str, parts: Iterable[Element | Passage]) -> list[int]:
+        numbers = []
+        for part in parts:
+            numbers.append(self._numbers.setdefault(part, self._lines[name]))
+            if numbers[-1] == self._lines[name]:
+                self._append(name, part)
+        return numbers
 
     def _open(self, name: str) -> BinaryIO:
         (self._path / name).parent.mkdir(exist_ok=True)
