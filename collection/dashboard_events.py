@@ -40,7 +40,8 @@ def _list_page(study: Study, search: Search) -> str:
     found = study.column(
         "SELECT id FROM items i WHERE (?1 IS NULL OR kind = ?1) AND (?2 IS NULL OR state = ?2) "
         "AND (?3 = '%%' OR event_id LIKE ?3 ESCAPE '\\' OR EXISTS (SELECT 1 FROM submissions s "
-        f"WHERE s.item_id = i.id AND s.stage = 'narration' AND {_SEARCHED} LIKE ?3 ESCAPE '\\')) ORDER BY id DESC",
+        f"WHERE s.item_id = i.id AND s.stage = 'narration' AND {_SEARCHED} LIKE ?3 ESCAPE '\\')) "
+        "ORDER BY id DESC",
         *(search.kind, search.state, pattern),
     )
     rows = [

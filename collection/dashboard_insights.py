@@ -31,5 +31,5 @@ def _insights_page(study: Study, _: Parameters) -> str:
         "insights.html",
         diversity=diversity(study),
         changes=field_changes(study),
-        flags=study.rows("SELECT name, count(*) FROM flags GROUP BY 1 ORDER BY 2 DESC"),
+        flags=study.rows("SELECT replace(name, '_', ' '), count(*) FROM flags GROUP BY 1 ORDER BY 2 DESC"),
     )

@@ -64,11 +64,15 @@ def attach_review(app: web.Application) -> None:
 
 
 def _queue_page(study: Study, filters: Filters) -> str:
-    queue = _queue(study, filters)
+    try:
+        queue, problem = _queue(study, filters), None
+    except UserError as error:
+        queue, problem = [], str(error)
     return dashboard_page(
         study,
         "review.html",
         filters=filters,
+        problem=problem,
         queue=queue[:QUEUE_LENGTH],
         total=len(queue),
         batch=SHEETS_AT_ONCE,
@@ -138,4 +142,8 @@ def _decided(study: Study, submission_ids: list[int], asked: Decision) -> dict[s
 
 
 def _undo(study: Study, asked: Undo) -> dict[str, Any]:
-    return {"submissions": undo(study, asked.decision), "waiting": waiting_count(study)}
+    """Harmless if the decision has been undone already, from another tab or the command line."""
+    if not study.value("SELECT undone_at FROM decisions WHERE id = ?", asked.decision):
+        undo(study, asked.decision)
+    covered = study.column("SELECT submission_id FROM reviews WHERE decision_id = ?", asked.decision)
+    return {"submissions": covered, "waiting": waiting_count(study)}

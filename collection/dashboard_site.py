@@ -1,4 +1,4 @@
-"""What the dashboard's pages share: the layout, checked parameters, and threads that keep off the server's loop."""
+"""What the dashboard's pages share: the layout, checked parameters, and threads of their own."""
 
 import asyncio
 import math

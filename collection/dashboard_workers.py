@@ -1,7 +1,9 @@
 """The worker table, the allowlist and blocklist, and who may enter each stage."""
 
+import asyncio
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -20,6 +22,7 @@ from useevents.collection.dashboard_site import (
 )
 from useevents.collection.sections import Access
 from useevents.collection.settings_file import edit_settings
+from useevents.collection.site import STUDY
 from useevents.collection.study import Study
 from useevents.collection.workers import Standing, Worker, ensure_worker, worker_by_id
 from useevents.errors import UserError
@@ -27,6 +30,7 @@ from useevents.events import MAX_NAME, one_line
 
 MAX_LIST_BYTES = 8 << 20
 MAX_LISTED_WORKERS = 20_000
+SETTINGS_SECONDS = 3
 
 Order = Literal["name", "submitted", "waiting", "acceptance", "time"]
 # Most first, except for names. A worker with no figure goes last.
@@ -47,7 +51,7 @@ class Table(Paged):
 
 
 class NewStanding(Parameters):
-    workers: list[Id]
+    workers: tuple[Id, ...] = ()
     standing: Literal["new", "allowed", "blocked"]
 
 
@@ -67,7 +71,7 @@ def attach_workers(app: web.Application) -> None:
     app.router.add_post("/dashboard/workers/standing", action(NewStanding, _change_standing))
     # Base64 takes four bytes for every three.
     app.router.add_post("/dashboard/workers/import", action(WorkerList, _import, MAX_LIST_BYTES * 3 // 2))
-    app.router.add_post("/dashboard/workers/access", action(NewAccess, _change_access))
+    app.router.add_post("/dashboard/workers/access", _change_access)
 
 
 def _table_page(study: Study, table: Table) -> str:
@@ -91,7 +95,8 @@ def _table_page(study: Study, table: Table) -> str:
         standings=study.pairs("SELECT standing, count(*) FROM workers GROUP BY 1"),
         all_standings=get_args(Standing),
         flagged=study.pairs(
-            "SELECT worker_id, count(*) FROM submissions WHERE id IN (SELECT submission_id FROM flags) GROUP BY 1"
+            "SELECT worker_id, count(*) FROM submissions "
+            "WHERE id IN (SELECT submission_id FROM flags) GROUP BY 1"
         ),
     )
 
@@ -132,7 +137,19 @@ def _import(study: Study, asked: WorkerList) -> dict[str, Any]:
         return _set(study, list({ensure_worker(study, listed) for listed in names}), asked.standing)
 
 
-def _change_access(study: Study, asked: NewAccess) -> dict[str, Any]:
+async def _change_access(request: web.Request) -> web.StreamResponse:
+    """Answers once the server has read the new study.toml, so that the next page shows it."""
+    served = request.app[STUDY]
+    before = served.settings
+    response = await action(NewAccess, _write_access)(request)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(SETTINGS_SECONDS):
+            while served.settings is before:
+                await asyncio.sleep(0.05)
+    return response
+
+
+def _write_access(study: Study, asked: NewAccess) -> dict[str, Any]:
     if asked.stage not in study.settings.stages:
         raise UserError(f"There is no stage '{asked.stage}'.")
     edit_settings(study.settings_path, {f"{asked.stage}.access": asked.access})

@@ -1,6 +1,6 @@
 """How often workers change each drafted field.
 
-Comparing every grounding with its draft takes too long for a page, so each is compared once and the result kept.
+Comparing every grounding with its draft is too slow for a page, so each is compared once and the result kept.
 """
 
 import json
@@ -29,6 +29,11 @@ class FieldChanges:
     untouched: int = 0
     invalid: int = 0
     uncounted: int = 0
+
+    def most_changed_first(self) -> list[tuple[str, int, int]]:
+        """Each field's label, how often it was changed, and how often it was asked."""
+        rows = [(label, self.changed[label], asked) for label, asked in self.asked.items()]
+        return sorted(rows, key=lambda row: -row[1] / row[2])
 
 
 def changes_record(comparison: Iterable[ComparedField]) -> str:

@@ -87,7 +87,8 @@ def item_history(study: Study, item_id: int) -> list[Step]:
 
 def usable_event(study: Study, item_id: int) -> Event | None:
     record = study.value(
-        "SELECT e.record FROM events e JOIN items i ON i.id = e.item_id WHERE i.id = ? AND i.state = 'usable'",
+        "SELECT e.record FROM events e JOIN items i ON i.id = e.item_id "
+        "WHERE i.id = ? AND i.state = 'usable'",
         item_id,
     )
     return None if record is None else Event.model_validate_json(record)

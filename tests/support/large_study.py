@@ -30,15 +30,15 @@ REWARDS = {"narration": 60, "grounding": 90}
 USUAL_SECONDS = {"narration": 170, "grounding": 250}
 EVENTS_PER_WORKER = 40
 DAYS = 12
-QUALITIES = (
-    "old small heavy cracked fine plain dusty carved painted bent pale dark broad narrow stolen borrowed "
-    "gilded crude faded spare royal foreign humble odd"
-).split()
+QUALITIES = [
+    "small", "heavy", "cracked", "fine", "plain", "dusty", "carved", "painted", "bent", "pale", "dark",
+    "broad", "narrow", "stolen", "borrowed", "gilded", "crude", "faded", "spare", "royal", "foreign",
+]  # fmt: skip
 ENDINGS = [
-    "Nearby,|Outside,|Far off,|Behind you,|Overhead,|Meanwhile,|Before long,|Somewhere,".split("|"),
-    [f"a {quality}" for quality in QUALITIES if quality[0] != "o"],
-    "crow miller hound bell cart child gate monk goat drummer beggar shutter owl smith mule".split(),
-    "stirs|falls silent|goes by|makes a din|waits|comes and goes|turns about|settles".split("|"),
+    ["Nearby, a", "Outside, a", "Far off, a", "Behind you, a", "Meanwhile, a", "Before long, a"],
+    QUALITIES,
+    ["crow", "miller", "hound", "bell", "cart", "child", "gate", "monk", "goat", "drummer", "mule"],
+    ["stirs", "falls silent", "goes by", "makes a din", "waits", "comes and goes", "turns about"],
 ]
 FLAGS = {
     "too_fast": "It took under a fifth of the usual time.",
@@ -94,8 +94,8 @@ class _Filler:
     def add_item(self, state, at):
         study, rng = self.study, self.rng
         self.item_id += 1
-        event_id, template = f"{study.id}-{self.item_id:06}", rng.choice(_templates())
-        fills = [" ".join([*rng.sample(QUALITIES, rng.choice((0, 0, 1, 1, 2))), ""]) for _ in ROLES]
+        event_id, template = f"{study.id}-{self.item_id:06}", _templates()[self.item_id % len(_templates())]
+        fills = [" ".join([*rng.sample(QUALITIES, rng.randint(0, most)), ""]) for most in (1, 2)]
         fills.append(f" {' '.join(map(rng.choice, ENDINGS))}.")
         if state not in ("usable", "dropped"):
             fills = ["", "", ""]

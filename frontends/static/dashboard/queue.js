@@ -6,7 +6,8 @@ import { getPage } from "./server.js";
 const ROWS_BEHIND = 4;
 const box = document.getElementById("queue");
 const batch = Number(box.dataset.batch);
-const loaded = new Map();
+const rows = new Map();
+const sheets = new Map();
 const decided = new Set();
 let fetching = Promise.resolve();
 let position = 0;
@@ -21,7 +22,8 @@ function keep(source) {
   for (const entry of source.querySelectorAll("div[data-id]")) {
     const [row, sheet] = entry.children;
     const id = Number(entry.dataset.id);
-    loaded.set(id, { row, sheet });
+    rows.set(id, row);
+    sheets.set(id, sheet);
     if (sheet.dataset.verdict === "pending") decided.delete(id);
     else decided.add(id);
   }
@@ -30,7 +32,7 @@ function keep(source) {
 // One fetch at a time, so that an older sheet never replaces a newer one.
 function load(wanted) {
   const fetchMissing = async () => {
-    const missing = wanted.filter((id) => !loaded.has(id)).slice(0, batch);
+    const missing = wanted.filter((id) => !sheets.has(id)).slice(0, batch);
     if (missing.length) keep(await getPage(`/dashboard/review/sheets?ids=${missing}`));
   };
   fetching = fetching.then(fetchMissing, fetchMissing);
@@ -43,25 +45,24 @@ const nearby = (ahead) => [
 ];
 
 function drawRows() {
-  const shown = ids.slice(Math.max(0, position - ROWS_BEHIND), position + batch).filter((id) => loaded.has(id));
-  const rows = shown.map((id) => loaded.get(id).row);
-  for (const row of rows) row.ariaCurrent = Number(row.dataset.open) === ids[position] ? "true" : null;
-  document.getElementById("rows").replaceChildren(...rows);
+  const shown = ids.slice(Math.max(0, position - ROWS_BEHIND), position + batch).flatMap((id) => rows.get(id) ?? []);
+  for (const row of shown) row.ariaCurrent = Number(row.dataset.open) === ids[position] ? "true" : null;
+  document.getElementById("rows").replaceChildren(...shown);
 }
 
 export async function open(index) {
   if (!(index in ids)) return;
-  if (!loaded.has(ids[index])) await load(ids.slice(index));
+  if (!sheets.has(ids[index])) await load(ids.slice(index));
   position = index;
   const pane = document.getElementById("sheet");
-  pane.replaceChildren(loaded.get(ids[index]).sheet);
+  pane.replaceChildren(sheets.get(ids[index]));
   pane.scrollTop = 0;
   pane.focus({ preventScroll: true });
   const total = Math.max(ids.length, Number(box.dataset.total));
   document.getElementById("position").textContent = `${(index + 1).toLocaleString()} of ${total.toLocaleString()}`;
   drawRows();
   // A failure here is reported if the reviewer reaches a sheet that is still missing.
-  if (nearby(batch).some((id) => !loaded.has(id))) load(nearby(2 * batch)).then(drawRows, () => {});
+  if (nearby(batch).some((id) => !sheets.has(id))) load(nearby(2 * batch)).then(drawRows, () => {});
 }
 
 export const move = (step) => open(position + step);
@@ -69,7 +70,7 @@ export const move = (step) => open(position + step);
 export async function changed(submissions, hasVerdict) {
   await fetching.catch(() => {});
   for (const id of submissions) {
-    loaded.delete(id);
+    sheets.delete(id);
     if (hasVerdict) decided.add(id);
     else decided.delete(id);
   }
@@ -83,7 +84,7 @@ export async function advance() {
   }
   for (let step = 1; step <= ids.length; step++) {
     const index = (position + step) % ids.length;
-    if (!decided.has(ids[index]) && !loaded.has(ids[index])) await load(ids.slice(index));
+    if (!decided.has(ids[index]) && !sheets.has(ids[index])) await load(ids.slice(index));
     if (!decided.has(ids[index])) {
       await open(index);
       return true;

@@ -24,7 +24,7 @@ async function afterDecision(result) {
   if (!result) return;
   setUndoable([...undoable(), result.decision]);
   showWaiting(result.waiting);
-  toast(`${DONE[result.verdict]} ${counted(result.submissions.length)}. U takes it back.`);
+  toast(`${DONE[result.verdict]} ${counted(result.submissions.length)}. Press U to undo.`);
   await queue.changed(result.submissions, true);
   if (await queue.advance()) return;
   location.reload();
@@ -91,10 +91,12 @@ document.addEventListener("keydown", (event) => {
 });
 
 box.addEventListener("click", ({ target }) => {
-  const { key, open, undo: decision } = target.closest("button")?.dataset ?? {};
+  const { key, open, undo: decision, covers } = target.closest("button")?.dataset ?? {};
   if (key) perform(ACTIONS[key].run);
   if (open) perform(() => queue.open(queue.ids.indexOf(Number(open))));
-  if (decision) perform(() => undo(Number(decision)));
+  if (decision && (covers === "1" || confirm(`Take back the verdict on ${counted(Number(covers))}?`))) {
+    perform(() => undo(Number(decision)));
+  }
 });
 
 async function waitForWork() {

@@ -8,6 +8,15 @@ const reasons = document.getElementById("reasons");
 
 export const isAsking = () => dialog.open;
 
+form.addEventListener("keydown", (event) => {
+  if (event.target.name === "reason" || event.ctrlKey || event.metaKey || event.altKey) return;
+  const choice = [...form.elements.verdict].find((radio) => radio.dataset.key === event.key.toLowerCase());
+  if (!choice) return;
+  event.preventDefault();
+  choice.checked = true;
+  form.elements.reason.focus();
+});
+
 function remember(reason) {
   if (reason && ![...reasons.options].some((option) => option.value === reason)) reasons.prepend(new Option("", reason));
 }
@@ -27,12 +36,12 @@ export function askVerdict({ title, verdict, reviewed = 0 }, save) {
   }
   return new Promise((resolve) => {
     let saving = false;
-    dialog.oncancel = (event) => (saving ? event.preventDefault() : resolve(null));
-    form.querySelector("[value=cancel]").onclick = () => {
-      if (saving) return;
+    // Closing the dialog cannot call back a verdict that is on its way.
+    const cancel = () => {
       dialog.close();
-      resolve(null);
+      if (!saving) resolve(null);
     };
+    dialog.oncancel = form.querySelector("[value=cancel]").onclick = cancel;
     form.onsubmit = async (event) => {
       event.preventDefault();
       if (saving) return;
@@ -50,6 +59,7 @@ export function askVerdict({ title, verdict, reviewed = 0 }, save) {
       } catch (error) {
         problem.textContent = error.message;
         problem.hidden = false;
+        if (!dialog.open) dialog.showModal();
       }
       saving = false;
     };
