@@ -22,7 +22,7 @@ MAX_ACTION = 3000
 class Outcome(NamedTuple):
     ok: bool
     world: World
-    """The world afterwards; after a refusal, the very one that was passed in."""
+    """The world afterwards; if nothing changed, it may be the very one that was passed in."""
     update: list[str]
     narration: str
     external: str
@@ -89,7 +89,7 @@ def _attempt(turn: Turn, perform: Callable[[Turn], None]) -> Outcome:
         perform(turn)
     except Refusal as refusal:
         return _refused(turn.before, refusal)
-    update = graph_update(turn.before, turn.world)
+    update = [NO_MUTATION] if turn.world is turn.before else graph_update(turn.before, turn.world)
     narration, external = " ".join(turn.narration), " ".join(turn.external)
     return Outcome(True, turn.world, update, narration, external, turn.targets, "", turn.is_random)
 

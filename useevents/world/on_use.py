@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from useevents.world.light_nodes import light_fields, read_node
+from useevents.world.light_nodes import EXTENSION, light_fields, read_node
 from useevents.world.state import Node, plain
 from useevents.world.turn import Turn
 from useevents.world.vocabulary import HOLLOW
@@ -37,7 +37,7 @@ def use_object(turn: Turn, tool: Node, target: Node) -> None:
 
 class _Use:
     def __init__(self, turn: Turn, tool: Node, target: Node) -> None:
-        self.turn, self.world, self.tool, self.target = turn, turn.world, tool, target
+        self.turn, self.world, self.tool, self.target = turn, turn.edit(), tool, target
 
     def run(self) -> None:
         rules = list(self.tool.properties["on_use"])
@@ -132,7 +132,9 @@ class _Use:
             value = float(value[1:])
         if key == "health" and node.kind == "character":
             self.turn.set_health(node, value)
-        elif (key in fields and key not in node.properties) or type(node.properties.get(key)) in (int, float):
+        elif key in fields and key not in fields.get(EXTENSION, {}).get("properties", ()):
+            if key == "container" and not value:
+                fields["is_surface"] = False
             changed = read_node(node.id, node.kind, {**fields, key: value})
             self.world.replace(changed._replace(source=node.source, exits=node.exits))
         else:

@@ -1,6 +1,7 @@
 """From typed text to a verb, and from words to the nodes that they name."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from useevents.events import one_line
@@ -93,21 +94,30 @@ def matches(words: str, nodes: Iterable[Node], seen_from: Node | None, *, forgiv
     query = words.lower()
     if not query.strip():
         return []
+    exits = {way.to: way.label for way in seen_from.exits} if seen_from else {}
     ranked = []
     for node in nodes:
-        name = node.name
-        if node.kind == "room" and seen_from:
-            name = next((way.label for way in seen_from.exits if way.to == node.id), name)
+        name = exits.get(node.id, node.name)
+        if query not in _all_names(name, node.name, node.label, node.aliases):
+            continue
         if forgiving and query == node.label.lower():
             ranked.append((0, 0, node))
-        elif query in f"{name.lower()}s":
+        elif query in _plural(name):
             ranked.append((1, len(name), node))
-        else:
-            lengths = [len(alias) for alias in node.aliases or (node.name,) if query in f"{alias.lower()}s"]
-            if lengths:
-                ranked.append((2, min(lengths), node))
+        elif lengths := [len(alias) for alias in node.aliases or (node.name,) if query in _plural(alias)]:
+            ranked.append((2, min(lengths), node))
     ranked.sort(key=lambda entry: entry[:2])
     return [node for _, _, node in ranked]
+
+
+def _plural(name: str) -> str:
+    return f"{name.lower()}s"
+
+
+@lru_cache(maxsize=1 << 14)
+def _all_names(view: str, name: str, label: str, aliases: tuple[str, ...]) -> str:
+    """One text to search, which rules out most nodes at once."""
+    return "\n".join(map(_plural, (view, name, label, *aliases)))
 
 
 def nodes_in_words(world: World, actor: Node, text: str) -> Iterator[Node]:

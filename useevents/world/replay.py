@@ -64,7 +64,7 @@ def replay(world: World, actor: str, actions: Iterable[str], rng: Random) -> Ite
         yield {
             "action": action,
             "ok": outcome.ok,
-            "changes": list(_changes(world, outcome)) if outcome.ok else [],
+            "changes": list(_changes(world, outcome)) if outcome.world is not world else [],
             "random": outcome.random,
             "update": outcome.update,
             "narration": outcome.narration,

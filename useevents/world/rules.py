@@ -70,19 +70,19 @@ def _equip(how: str, turn: Turn, item: Node) -> None:
         raise Refusal("already_equipped", item)
     if not has_free_slot(turn.actor, item):
         raise Refusal("slots_full", item)
-    set_equipped(turn.world, item.id, how)
+    set_equipped(turn.edit(), item.id, how)
     turn.tell("wear" if holding_edge(turn.world[item.id]) == "IS_WEARING" else "wield", item)
 
 
 def _remove(turn: Turn, item: Node) -> None:
     if not item.equipped:
         raise Refusal("not_equipped", item)
-    set_equipped(turn.world, item.id, None)
+    set_equipped(turn.edit(), item.id, None)
     turn.tell("take off" if holding_edge(item) == "IS_WEARING" else "lower", item)
 
 
 def _consume(verb: str, turn: Turn, item: Node) -> None:
-    turn.world.remove(item.id)
+    turn.edit().remove(item.id)
     turn.tell(verb, item)
     turn.set_health(turn.actor, turn.actor.properties["health"] + item.properties["food_energy"])
 
@@ -124,9 +124,9 @@ def _walk(turn: Turn, walker: Node, room: Node) -> bool:
     health, cost = walker.properties["health"], walker.properties["movement_energy_cost"]
     if health <= cost:
         return False
-    turn.world.move(walker.id, room.id)
+    turn.edit().move(walker.id, room.id)
     if cost:
-        turn.world.set_properties(walker.id, health=health - cost)
+        turn.edit().set_properties(walker.id, health=health - cost)
     for other in turn.world.children(turn.room.id):
         follows = (other.properties.get("following") or {}).get("target_id") == walker.id
         if follows and other.size <= turn.world[room.id].space:

@@ -74,8 +74,8 @@ class World:
         self.events = tuple(events)
         self.header = header
         """The world file's own fields, such as its title."""
-        self.changed: dict[str, None] = {}
-        """Ids written since this world was made or copied, in order."""
+        self.changed: dict[str, bool] = {}
+        """Ids written since this world was made or copied, and whether their triples may differ."""
         self.created = 0
         """How many ids have been given out. LIGHT ends each new id with this count."""
         taken: set[str] = set()
@@ -165,7 +165,7 @@ class World:
         for node_id in names:
             node = self.nodes[node_id]
             self.change(node_id, label=self._free_label(node))
-            self.changed.update(dict.fromkeys(node.contents))
+            self.changed.update(dict.fromkeys(node.contents, True))
 
     def move(self, node_id: str, destination: str) -> None:
         node = self.nodes[node_id]
@@ -178,23 +178,27 @@ class World:
         self._detach(self.nodes[node_id])
         for node in list(self.subtree(node_id)):
             del self.nodes[node.id]
-            self.changed[node.id] = None
+            self.changed[node.id] = True
 
     def _write(self, node: Node) -> None:
         self.nodes[node.id] = node
-        self.changed[node.id] = None
+        self.changed[node.id] = True
 
     def _attach(self, node: Node, parent_id: str) -> None:
         if parent_id != VOID:
             parent = self.nodes[parent_id]
-            self._write(parent._replace(contents=(*parent.contents, node.id), space=parent.space - node.size))
+            self._refill(parent, (*parent.contents, node.id), parent.space - node.size)
 
     def _detach(self, node: Node) -> None:
         if node.container != VOID:
             parent = self.nodes[node.container]
             place = parent.contents.index(node.id)
             contents = parent.contents[:place] + parent.contents[place + 1 :]
-            self._write(parent._replace(contents=contents, space=parent.space + node.size))
+            self._refill(parent, contents, parent.space + node.size)
+
+    def _refill(self, parent: Node, contents: tuple[str, ...], space: float) -> None:
+        self.nodes[parent.id] = parent._replace(contents=contents, space=space)
+        self.changed.setdefault(parent.id, False)
 
     def _free_label(self, node: Node) -> str:
         taken = {other.label.casefold() for other in self}

@@ -1,10 +1,15 @@
 """The Graph: a world flattened into triples, and the update between two worlds."""
 
 from collections.abc import Iterable
+from itertools import compress
+from operator import attrgetter
 from typing import NamedTuple
 
 from useevents.world.state import VOID, Node, World, plain
 from useevents.world.vocabulary import ADD, DEL, FLAG_EDGES, LEVEL_EDGES, NO_MUTATION, PROSE_EDGES, Flag
+
+_described = attrgetter("label", "kind", *PROSE_EDGES.values(), "flags", "attributes", "properties")
+"""What a node's triples depend on, but for its location. Most actions change only that."""
 
 
 class Triple(NamedTuple):
@@ -80,10 +85,13 @@ def graph_update(before: World, after: World) -> list[str]:
     """The lines that turn one Graph into the other. `after` is a changed copy of `before`."""
     old: dict[Triple, None] = {}
     new: dict[Triple, None] = {}
-    for node_id in after.changed:
-        for world, triples in ((before, old), (after, new)):
-            if node := world.nodes.get(node_id):
-                triples.update(dict.fromkeys(node_triples(world, node)))
+    for node_id in compress(after.changed, after.changed.values()):
+        was, now = before.nodes.get(node_id), after.nodes.get(node_id)
+        if was and now and was.container != VOID != now.container and _described(was) == _described(now):
+            old[location_triple(before, was)] = new[location_triple(after, now)] = None
+            continue
+        old.update(dict.fromkeys(node_triples(before, was) if was else ()))
+        new.update(dict.fromkeys(node_triples(after, now) if now else ()))
     return update_lines((triple for triple in new if triple not in old), (t for t in old if t not in new))
 
 

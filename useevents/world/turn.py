@@ -11,7 +11,7 @@ from useevents.world.wording import DONE, Refusal, definite, sentence
 class Turn:
     def __init__(self, before: World, actor: Node, rng: Random | None, *, forgiving: bool) -> None:
         self.before = before
-        self.world = before.copy()
+        self.world = before
         self.actor = actor
         self.room = before[actor.container]
         self.forgiving = forgiving
@@ -20,6 +20,12 @@ class Turn:
         self.targets: tuple[str, ...] = ()
         self.is_random = False
         self._rng = rng
+
+    def edit(self) -> World:
+        """The world to change. It is copied on first use, since many actions change nothing."""
+        if self.world is self.before:
+            self.world = self.before.copy()
+        return self.world
 
     def roll(self, low: float, high: float) -> int:
         self.is_random = True
@@ -48,14 +54,14 @@ class Turn:
 
     def move(self, node: Node, destination: Node) -> None:
         self.require_space(node, destination)
-        self.world.move(node.id, destination.id)
+        self.edit().move(node.id, destination.id)
 
     def require_space(self, node: Node, destination: Node) -> None:
         if node.size > destination.space:
             raise Refusal("no_space", node)
 
     def set_health(self, character: Node, health: float) -> None:
-        if set_health(self.world, character.id, health):
+        if set_health(self.edit(), character.id, health):
             self.tell("die" if character.id == self.actor.id else "dies", character)
 
     def tell(self, key: str, *nodes: Node) -> None:

@@ -73,7 +73,7 @@ def perform_event(turn: Turn, candidates: list[Cast]) -> None:
         if reason := unmet_requirement(turn.world, turn.actor.id, event, keys):
             reasons.append(reason)
             continue
-        apply_event(turn.world, turn.actor.id, event, keys)
+        apply_event(turn.edit(), turn.actor.id, event, keys)
         turn.targets = tuple(keys.values())
         turn.narrate(plain(event.narration), plain(event.external.replace(ACTOR, definite(turn.actor))))
         return

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from useevents.world.state import Node, plain
 
@@ -82,8 +83,13 @@ class Refusal(Exception):
 
 def definite(node: Node) -> str:
     """“the lantern”, but “Agnes” and “banjo the blacksmith”."""
-    name = plain(node.name)
-    is_proper = node.kind == "character" and (name[:1].isupper() or " the " in name)
+    return _definite(node.name, node.kind)
+
+
+@lru_cache(maxsize=1 << 14)
+def _definite(name: str, kind: str) -> str:
+    name = plain(name)
+    is_proper = kind == "character" and (name[:1].isupper() or " the " in name)
     return name if is_proper or _ARTICLE.match(name) else f"the {name}"
 
 
