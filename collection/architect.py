@@ -50,7 +50,8 @@ class InProcessChannel(Channel):
     async def ask(self, packet_type: str, subject_id: str, data: dict[str, Any]) -> dict[str, Any]:
         """Send a packet that Mephisto answers with an agent's details."""
         request_id = uuid.uuid4().hex
-        reply = self._replies[request_id] = asyncio.get_running_loop().create_future()
+        reply: asyncio.Future[dict[str, Any]] = asyncio.get_running_loop().create_future()
+        self._replies[request_id] = reply
         self.on_message(self.channel_id, Packet(packet_type, subject_id, {**data, "request_id": request_id}))
         try:
             async with asyncio.timeout(REPLY_SECONDS):

@@ -49,7 +49,7 @@ class ClaimState(AgentState):
     def get_data(self) -> dict[str, Any]:
         return self._data
 
-    def _read_only(self, *data: object) -> None:
+    def _read_only(self, *data: Any, **named: Any) -> None:
         raise TypeError("work is stored in study.db, not through Mephisto's agent state")
 
     _load_data = _save_data = _set_init_state = _update_submit = update_data = _read_only

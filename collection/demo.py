@@ -122,7 +122,8 @@ async def _drafts_done(study: Study) -> None:
 
 def _review(study: Study) -> None:
     """The scripted reviewer knows the scripts, and so the right answers; it does not look at names."""
-    good, weak = [], []
+    good: list[int] = []
+    weak: list[int] = []
     for submission_id in review_queue(study):
         sheet = review_sheet(study, submission_id)
         assert sheet.narration is not None

@@ -34,7 +34,7 @@ class StudyMephistoDB(MephistoSingletonDB):
             "CREATE TABLE IF NOT EXISTS agent_claims (agent INTEGER PRIMARY KEY, claim INTEGER NOT NULL);"
             "CREATE INDEX IF NOT EXISTS agents_by_claim ON agent_claims (claim)"
         )
-        super().__init__(str(path))
+        MephistoSingletonDB.__init__(self, str(path))
 
     def _get_connection(self) -> sqlite3.Connection:
         """One connection for all threads, which Mephisto's own lock already takes in turn."""

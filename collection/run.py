@@ -15,7 +15,7 @@ from mephisto.data_model.worker import Worker as MephistoWorker
 from mephisto.operations.hydra_config import MephistoConfig
 from mephisto.operations.operator import Operator
 from mephisto.operations.registry import get_crowd_provider_from_type
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
 
 import useevents.collection.providers  # noqa: F401
 from useevents.collection import refusal
@@ -112,11 +112,11 @@ class Run:
         self._live.task_launcher.assignments.clear()
         return unit
 
-    def _config(self, provider: str) -> MephistoConfig:
+    def _config(self, provider: str) -> DictConfig:
         provider_class = get_crowd_provider_from_type(provider)
         if not self._db.find_requesters(requester_name=provider):
             provider_class.RequesterClass.new(self._db, provider)
-        config: MephistoConfig = OmegaConf.structured(
+        config: DictConfig = OmegaConf.structured(
             MephistoConfig(
                 blueprint=StageArgs(
                     _blueprint_type=blueprint_type(self.stage),

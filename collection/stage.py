@@ -33,7 +33,7 @@ class Stage(ABC):
         """What this worker would get next. Changes nothing."""
 
     @abstractmethod
-    def form(self, claim: Claim) -> Form: ...
+    def form(self, claim: Claim) -> Form[BaseModel]: ...
 
     def later_cents(self) -> int:
         """What later stages will cost for the work so far and one more offer, which the budget keeps."""
