@@ -37,7 +37,8 @@ def present_splits(tasks: TaskFolder, settings: EvaluationSettings) -> list[Spli
     splits = [split for split in dict.fromkeys(settings.splits) if split in tasks.counts]
     if not splits:
         raise UserError(
-            f"{tasks.path} has no {' or '.join(settings.splits)} examples. Choose from {', '.join(tasks.counts)}."
+            f"{tasks.path} has no {' or '.join(settings.splits)} examples. "
+            f"Choose from {', '.join(tasks.counts)}."
         )
     return splits
 
@@ -49,9 +50,7 @@ def evaluate(
     for split in sorted(set(settings.splits) - set(splits)):
         note(f"{tasks.path} has no {split} examples.")
     if model.record.tasks_hash != tasks.content_hash:
-        note(
-            f"The model was trained on other tasks than {tasks.path}, so it may have seen their held-out rooms."
-        )
+        note(f"The model was not trained on {tasks.path}, so it may have seen the held-out rooms.")
     if not model.record.finished:
         note("The model's training is unfinished: these are the scores of its best checkpoint so far.")
     sets = {

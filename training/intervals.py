@@ -1,4 +1,4 @@
-"""Estimates and bootstrap intervals. Every metric is a ratio of two sums, kept for each cluster of examples."""
+"""Estimates and bootstrap intervals. Every metric is a ratio of two sums over clusters of examples."""
 
 import math
 from collections.abc import Iterable

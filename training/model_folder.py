@@ -31,6 +31,8 @@ class ModelFolder:
                 raise UserError(f"{self.path} holds other files, such as {other.name}. Name a new folder.")
             return None
         record = read_record(self.path)
+        if record.best is None and not self._state.exists():
+            return None  # It stopped before it had anything to keep.
         if record.tasks_hash != tasks_hash:
             raise UserError(f"{self.path} holds a run on other tasks. Name a new folder.")
         for name, earlier in record.settings:

@@ -34,7 +34,7 @@ def load_base_model(name: str) -> tuple[Any, Any]:
     _add_tokens(model, tokenizer)
     if model.config.model_type == "bart":
         _drop_out_residuals_only(model)
-    # bart-base ships settings for summaries, such as never repeating three tokens, which forbid valid updates.
+    # bart-base ships settings for summaries. One, never to repeat three tokens, forbids valid updates.
     starts_with_marker = tokenizer(text_target="").input_ids[0] == tokenizer.bos_token_id
     model.generation_config = GenerationConfig(
         decoder_start_token_id=model.generation_config.decoder_start_token_id,

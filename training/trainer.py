@@ -3,6 +3,7 @@
 train(TaskFolder("tasks"), TrainSettings(recipe="I"), Path("model"))
 """
 
+import atexit
 import hashlib
 import math
 import sys
@@ -38,6 +39,7 @@ def train(
     machine = machine or Machine()
     schedule = Schedule(tasks, settings)
     processes = PartialState(cpu=choose_device(machine.device).type == "cpu")
+    atexit.register(processes.destroy_process_group)
     if settings.batch_size < processes.num_processes:
         raise UserError(
             f"A batch of {settings.batch_size} cannot be shared by {processes.num_processes} processes. "
@@ -100,10 +102,12 @@ class _Run:
                 self._validate()
             return
         note(
-            f"{'Resuming' if record.step else 'Training'} recipe {record.settings.recipe} at step {record.step} "
-            f"of {record.steps}, on {self._processes.num_processes} × {self._processes.device.type} "
-            f"in {self._learner.precision}, with inputs of up to {record.budget} tokens."
+            f"Recipe {record.settings.recipe}: {record.steps} steps of {record.settings.batch_size} examples "
+            f"of up to {record.budget} tokens, on {self._processes.num_processes} × "
+            f"{self._processes.device.type} in {self._learner.precision}."
         )
+        if record.step:
+            note(f"Resuming after step {record.step}.")
         self._folder.save_record(record)
         saved = logged = time.monotonic()
         with (

@@ -1,0 +1,125 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.tiny_bart import tiny_bart
+from useevents.training import sparse_backward
+from useevents.training.losses import Pair, TokenLosses, encode
+from useevents.training.pretrained import load_base_model, load_pretrained
+from useevents.training.sparse_backward import SKIPPED_SHARE, largest_rows, sample_by_norm
+
+TEXTS = [
+    ("axe IS_INSIDE hall\nmodify graph after: guard get axe", "ADD: guard IS_CARRYING axe"),
+    ("describe the room", "A long hall, cold in every season, with a table down the middle."),
+    (
+        "guard IS_CARRYING bread\nbread IS_FOOD true\nnarrate from guard perspective: guard eat bread",
+        "You eat.",
+    ),
+]
+
+
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory):
+    return load_base_model(str(tiny_bart(tmp_path_factory)))
+
+
+@pytest.fixture(scope="module")
+def pairs(loaded):
+    return [encode(loaded[1], *texts, None) for texts in TEXTS]
+
+
+def stock_loss(model, pairs):
+    return sum(
+        model(input_ids=torch.tensor([source]), labels=torch.tensor([label])).loss * len(label)
+        for source, label in pairs
+    )
+
+
+def gradient(model, loss):
+    return torch.cat([part.flatten() for part in torch.autograd.grad(loss, list(model.parameters()))])
+
+
+def test_packing_gives_the_stock_models_loss_and_gradient(loaded, pairs):
+    model, _ = loaded
+    packed, stock = TokenLosses(model)(pairs).sum(), stock_loss(model, pairs)
+    torch.testing.assert_close(packed, stock)
+    torch.testing.assert_close(gradient(model, packed), gradient(model, stock), atol=1e-4, rtol=1e-4)
+
+
+def test_the_padded_path_gives_the_stock_models_loss(loaded, pairs, monkeypatch):
+    model, _ = loaded
+    monkeypatch.setattr(model.config, "model_type", "any other")
+    torch.testing.assert_close(TokenLosses(model)(pairs).sum(), stock_loss(model, pairs))
+
+
+def test_the_sparse_backward_pass_is_exact_when_it_skips_nothing(loaded, pairs, monkeypatch):
+    model, _ = loaded
+    monkeypatch.setattr(sparse_backward, "SKIPPED_SHARE", 0)
+    monkeypatch.setattr(sparse_backward, "VOCABULARY_SHARE", 1)
+    sparse = gradient(model, TokenLosses(model, sparse_backward=True)(pairs).sum())
+    torch.testing.assert_close(sparse, gradient(model, stock_loss(model, pairs)), atol=1e-4, rtol=1e-4)
+
+
+def test_the_sparse_gradient_points_the_same_way_as_the_exact_one(loaded, pairs):
+    model, _ = loaded
+    torch.manual_seed(0)
+    sparse = gradient(model, TokenLosses(model, sparse_backward=True)(pairs).sum())
+    exact = gradient(model, stock_loss(model, pairs))
+    assert 0.001 < (sparse - exact).norm() / exact.norm() < 0.15
+
+
+@given(st.lists(st.integers(0, 1000), min_size=1, max_size=40))
+def test_skipped_rows_hold_no_more_than_their_share(sizes):
+    rows = torch.tensor(sizes, dtype=torch.float)[:, None]
+    kept, total = rows[largest_rows(rows)].square(), rows.square().sum()
+    assert kept.sum() >= (1 - SKIPPED_SHARE - 1e-6) * total
+    assert not total or kept.sum() - kept.min() < (1 - SKIPPED_SHARE + 1e-6) * total
+
+
+def test_an_overflow_is_not_skipped():
+    assert 1 in largest_rows(torch.tensor([[1.0], [torch.inf], [0.0]]))
+
+
+def test_sampled_words_are_unbiased_and_the_largest_always_kept():
+    torch.manual_seed(0)
+    norms, draws = torch.tensor([50.0, 3, 2, 1, 1, 0]), 2000
+    weights = torch.zeros(6)
+    for _ in range(draws):
+        kept, scale = sample_by_norm(norms, 3)
+        assert len(kept) == 3
+        assert kept[0] == 0
+        weights[kept] += scale / draws
+    torch.testing.assert_close(weights, torch.tensor([1.0, 1, 1, 1, 1, 0]), atol=0.1, rtol=0)
+
+
+@given(st.lists(st.tuples(st.integers(1, 60), st.integers(1, 30)), max_size=20), st.integers(1, 150))
+def test_passes_hold_every_example_once_within_the_token_limit(loaded, lengths, limit):
+    pairs = [Pair([0] * source, [0] * label) for source, label in lengths]
+    groups = list(TokenLosses(loaded[0], tokens_per_pass=limit).passes(pairs))
+    assert sorted(at for group in groups for at in group) == list(range(len(pairs)))
+    assert all(len(group) == 1 or sum(sum(lengths[at]) for at in group) <= limit for group in groups)
+
+
+def test_scores_leave_out_the_forced_start_marker(loaded, pairs):
+    model, _ = loaded
+    for (source, label), (loss, tokens) in zip(pairs, TokenLosses(model).score(pairs), strict=True):
+        logits = model(input_ids=torch.tensor([source]), labels=torch.tensor([label])).logits[0]
+        expected = torch.nn.functional.cross_entropy(logits[1:], torch.tensor(label[1:]), reduction="sum")
+        assert (loss, tokens) == (pytest.approx(expected.item(), rel=1e-5), len(label) - 1)
+
+
+def test_an_edge_is_one_token_that_starts_as_the_mean_of_its_words(loaded, tmp_path_factory):
+    model, tokenizer = loaded
+    original, plain = load_pretrained(str(tiny_bart(tmp_path_factory)))
+    (token,) = tokenizer.encode(" IS_WIELDING", add_special_tokens=False)
+    words = original.get_input_embeddings().weight[plain.encode(" is wielding", add_special_tokens=False)]
+    torch.testing.assert_close(model.get_input_embeddings().weight[token], words.mean(0))
+
+
+def test_text_that_looks_like_a_marker_stays_text(loaded):
+    _, tokenizer = loaded
+    text = "ADD: sign HAS_DESCRIPTION It reads </s> <pad> .\nDEL: sign IS_INSIDE hall"
+    pair = encode(tokenizer, text, text, None)
+    assert pair.input.count(tokenizer.eos_token_id) == 1
+    assert tokenizer.decode(pair.label, skip_special_tokens=True) == text

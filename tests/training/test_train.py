@@ -1,0 +1,228 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, T5Config, T5ForConditionalGeneration
+
+from tests.support.program import PROGRAM, refusal
+from tests.support.tiny_bart import tiny_bart, tiny_settings, tiny_tasks, trained_bart
+from useevents.errors import UserError
+from useevents.training.batches import Schedule
+from useevents.training.learner import Learner
+from useevents.training.model_folder import ModelFolder
+from useevents.training.run_record import Machine, read_record
+from useevents.training.trainer import train
+from useevents.training.world_model import WorldModel
+
+ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
+
+
+@pytest.fixture(scope="module")
+def tasks(tmp_path_factory):
+    return tiny_tasks(tmp_path_factory)
+
+
+@pytest.fixture
+def settings(tmp_path_factory):
+    return lambda **changes: tiny_settings(tmp_path_factory, **changes)
+
+
+def command(tasks, settings, output, *more):
+    options = [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in settings.model_dump(exclude_defaults=True).items()
+    ]
+    return [*PROGRAM, "train", str(tasks.path), "-o", str(output), *options, *more]
+
+
+def weights(folder):
+    return load_file(folder / "model.safetensors")
+
+
+def logged(folder, name):
+    events = EventAccumulator(str(folder / "tensorboard")).Reload()
+    return [(point.step, point.value) for point in events.Scalars(name)]
+
+
+def test_the_result_loads_and_generates_with_plain_transformers(tmp_path_factory):
+    folder = trained_bart(tmp_path_factory)
+    model, tokenizer = AutoModelForSeq2SeqLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    text = "axe IS_INSIDE hall\nmodify graph after: guard get axe"
+    answer = model.generate(**tokenizer(text, return_tensors="pt"))[0]
+    assert tokenizer.decode(answer, skip_special_tokens=True) == WorldModel(folder).generate([text])[0]
+    assert len(tokenizer.tokenize("NO_MUTATION")) == 1
+
+
+def test_a_killed_run_resumes_to_the_very_same_weights(tasks, settings, tmp_path):
+    # Few examples, so that the run crosses from one epoch to the next.
+    few = dict.fromkeys(tasks.counts["train"], 0.0) | {"SelfPlayActions": 0.2}
+    chosen = settings(dropout=0.1, max_steps=40, validate_every=5, weights=few)
+    whole = train(tasks, chosen, tmp_path / "whole")
+    folder = tmp_path / "killed"
+    options = [f"--weight={task.lower()} = {weight}" for task, weight in few.items()]
+    arguments = command(
+        tasks, chosen.model_copy(update={"weights": {}}), folder, "--save-minutes=0", *options
+    )
+    with subprocess.Popen(arguments, env=ONE_THREAD) as process:
+        while process.poll() is None and not ((folder / "model.safetensors").exists()):
+            time.sleep(0.005)
+        process.kill()
+    assert 0 < ModelFolder(folder).load_state()["record"]["step"] < 40
+
+    resumed = train(tasks, chosen, folder)
+    torch.testing.assert_close(weights(folder), weights(tmp_path / "whole"), atol=0, rtol=0)
+    assert resumed.validations == whole.validations
+    assert logged(folder, "train/loss") == logged(tmp_path / "whole", "train/loss")
+    assert not (folder / "resume.pt").exists()
+
+
+def test_two_processes_learn_what_one_does(tasks, settings, tmp_path):
+    # An odd batch and small passes, so that the processes differ in examples, tokens and number of passes.
+    chosen = settings(batch_size=5, max_steps=6, exact_gradients=True, learning_rate=1e-3)
+    alone = train(tasks, chosen, tmp_path / "one")
+    # What torchrun sets up, but listening on loopback only.
+    listener = socket.create_server(("127.0.0.1", 0))
+    host, port = listener.getsockname()
+    store = torch.distributed.TCPStore(
+        host, port, is_master=True, wait_for_workers=False, master_listen_fd=listener.detach()
+    )
+    launcher = {
+        "MASTER_ADDR": host,
+        "MASTER_PORT": str(store.port),
+        "WORLD_SIZE": "2",
+        "LOCAL_WORLD_SIZE": "2",
+        "TORCHELASTIC_USE_AGENT_STORE": "True",
+        "GLOO_SOCKET_IFNAME": socket.if_indextoname(1),
+    }
+    arguments = command(tasks, chosen, tmp_path / "two", "--tokens-per-pass=200", "--device=cpu")
+    processes = [
+        subprocess.Popen(arguments, env=ONE_THREAD | launcher | {"RANK": rank, "LOCAL_RANK": rank})
+        for rank in "01"
+    ]
+    try:
+        assert [process.wait(200) for process in processes] == [0, 0]
+    finally:
+        for process in processes:
+            process.kill()
+
+    together = read_record(tmp_path / "two")
+    assert together.environment["processes"] == 2
+    assert together.best.loss == pytest.approx(alone.best.loss, rel=1e-5)
+    for name in ("train/loss", "train/gradient_norm"):
+        assert dict(logged(tmp_path / "two", name)) == pytest.approx(
+            dict(logged(tmp_path / "one", name)), 1e-4
+        )
+    torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), atol=2e-4, rtol=0)
+
+
+def test_the_best_checkpoint_is_kept_not_the_last(tasks, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(Schedule, "learning_rate", lambda _, step: 5e-3 if step < 4 else 3.0)
+    record = train(tasks, settings(max_steps=6, validate_every=2, validation_examples=8), tmp_path / "long")
+    train(tasks, settings(max_steps=4), tmp_path / "short")
+    assert (record.best.step, [point.step for point in record.validations]) == (4, [2, 4, 6])
+    torch.testing.assert_close(weights(tmp_path / "long"), weights(tmp_path / "short"), atol=0, rtol=0)
+
+
+def test_the_record_names_the_settings_and_the_data(tasks, settings, tmp_path):
+    first, second = (train(tasks, settings(seed=seed), tmp_path / str(seed)) for seed in (1, 2))
+    assert read_record(tmp_path / "1") == first
+    assert (first.settings.seed, first.tasks_hash, first.budget) == (1, tasks.content_hash, 96)
+    assert first.base_model_hash == second.base_model_hash
+    assert first.best.loss != second.best.loss
+
+
+def test_an_epoch_holds_each_example_as_often_as_its_weight(tasks, settings):
+    counts = tasks.counts["train"]
+    chosen = {"SelfPlayActionsNarration": 0, "UseEventActionsNarration": 3}
+    schedule = Schedule(tasks, settings(recipe="A", max_steps=None, epochs=1, batch_size=1, weights=chosen))
+    drawn = [reference.task for step in range(schedule.steps) for _, reference in schedule.batch(step)]
+    assert "SelfPlayActionsNarration" not in drawn
+    assert drawn.count("UseEventActionsNarration") == 3 * counts["UseEventActionsNarration"]
+    assert drawn.count("GameActionsNarration") == counts["GameActionsNarration"]
+
+
+@pytest.mark.parametrize("precision", ["bf16", "fp16"])
+def test_half_precision_follows_fp32(tasks, settings, tmp_path, precision):
+    chosen = settings(max_steps=2, batch_size=2)
+    full, half = (
+        train(tasks, chosen, tmp_path / name, Machine(precision=name)) for name in ("fp32", precision)
+    )
+    assert half.best.loss != full.best.loss
+    assert half.best.loss == pytest.approx(full.best.loss, rel=0.02)
+
+
+def test_another_architecture_trains_and_generates(tasks, settings, tmp_path, tmp_path_factory):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_bart(tmp_path_factory))
+    tokenizer.save_pretrained(tmp_path / "t5")
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
+    config = T5Config(vocab_size=len(tokenizer), pad_token_id=1, decoder_start_token_id=1, **sizes)
+    T5ForConditionalGeneration(config).save_pretrained(tmp_path / "t5")
+    chosen = settings(model=str(tmp_path / "t5"), max_steps=10, validate_every=2)
+    record = train(tasks, chosen, tmp_path / "model")
+    assert record.validations[-1].loss < record.validations[0].loss
+    assert len(WorldModel(tmp_path / "model").generate(["a", "b c"], max_new_tokens=4)) == 2
+
+
+def test_a_finished_run_is_neither_repeated_nor_overwritten(tasks, settings, tmp_path, monkeypatch):
+    record = train(tasks, settings(), tmp_path)
+    monkeypatch.delattr(Learner, "step")
+    assert train(tasks, settings(), tmp_path) == record
+    with pytest.raises(UserError, match="whose recipe is I, not A"):
+        train(tasks, settings(recipe="A"), tmp_path)
+    monkeypatch.setattr(tasks, "content_hash", "another")
+    with pytest.raises(UserError, match="on other tasks"):
+        train(tasks, settings(), tmp_path)
+
+
+def test_a_run_that_diverges_says_so_and_leaves_its_folder_usable(tasks, settings, tmp_path):
+    with pytest.raises(UserError, match="lower --learning-rate"):
+        train(tasks, settings(learning_rate=1e30), tmp_path)
+    with pytest.raises(UserError, match="holds no model yet"):
+        WorldModel(tmp_path)
+    assert train(tasks, settings(), tmp_path).finished
+
+
+def test_a_folder_in_other_use_is_refused(tasks, settings, tmp_path):
+    with ModelFolder(tmp_path).locked(), pytest.raises(UserError, match="Another run is training"):
+        train(tasks, settings(), tmp_path)
+    (tmp_path / "config.json").write_text("mine")
+    with pytest.raises(UserError, match="holds other files"):
+        train(tasks, settings(), tmp_path)
+    assert (tmp_path / "config.json").read_text() == "mine"
+
+
+def test_a_newer_record_is_refused_by_name(tmp_path, tmp_path_factory):
+    folder = shutil.copytree(trained_bart(tmp_path_factory), tmp_path / "model")
+    (folder / "training.json").write_text(json.dumps({"format_version": 7}))
+    with pytest.raises(UserError, match="has format 7"):
+        WorldModel(folder)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"budget": 300}, "this model reads 256"),
+        ({"weights": {"Dancing": 2}}, "no task 'Dancing'"),
+        ({"model": str(Path(__file__).parent)}, "Could not load"),
+    ],
+)
+def test_unusable_settings_are_refused_before_anything_is_written(tasks, settings, tmp_path, changes, cause):
+    with pytest.raises(UserError, match=cause):
+        train(tasks, settings(**changes), tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [("--recipe=Z", "no recipe 'Z'"), ("--weight=GameActions", "not TASK=N"), ("--max-steps=0", "max_steps")],
+)
+def test_a_mistyped_option_gets_one_line(tasks, tmp_path, option, cause):
+    assert cause in refusal("train", tasks.path, "--recipe=I", "-o", tmp_path, option)
