@@ -1,7 +1,7 @@
 """Replies from a local model, held to their JSON schema by llguidance."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import llguidance.hf
 import torch
@@ -83,7 +83,7 @@ class Decoder:
     """Writes all the replies that were added, a step at a time."""
 
     def __init__(self, model_name: str, max_tokens: int) -> None:
-        self._tokenizer: Any = AutoTokenizer.from_pretrained(model_name)
+        self._tokenizer = cast(Any, AutoTokenizer.from_pretrained(model_name))
         turns = ([*opening(), {"role": "user", "content": text}] for text in "ab")
         first, second = map(self._encode, turns)
         self._prefix = first[: next(i for i, token in enumerate(first) if token != second[i])]

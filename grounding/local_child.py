@@ -9,7 +9,7 @@ from typing import TextIO
 from useevents.events import one_line
 from useevents.grounding.local import Answer, Failure, Job
 
-_NICENESS = 10
+_NICENESS = 5
 
 
 def _read_jobs(jobs: SimpleQueue[Job]) -> None:
@@ -22,8 +22,14 @@ def _read_jobs(jobs: SimpleQueue[Job]) -> None:
 
 
 def _serve(model: str, max_tokens: int, jobs: SimpleQueue[Job], parent: TextIO) -> None:
+    from huggingface_hub.utils.tqdm import enable_progress_bars
+    from transformers.utils.logging import disable_progress_bar
+
     from useevents.grounding.decoding import Decoder
 
+    # A download shows its progress; reading the weights, which takes a moment, does not.
+    disable_progress_bar()
+    enable_progress_bars()
     decoder = Decoder(model, max_tokens)
     while True:
         while not decoder.busy or not jobs.empty():

@@ -1,12 +1,18 @@
 """Decoding, with the real tokenizer and architecture but tiny random weights."""
 
+import json
+
+import llguidance.hf
 import pytest
 import torch
+from llguidance import LLMatcher
 from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, MistralConfig
 
+from useevents.events import MAX_TEXT
 from useevents.grounding.backend import Request
-from useevents.grounding.decoding import Decoder
+from useevents.grounding.decoding import Decoder, reply_grammar
 from useevents.grounding.packed_model import PackedModel, load_model
+from useevents.grounding.prompt import examples
 from useevents.grounding.reply import ShortReply
 
 SIZE = {"hidden_size": 16, "intermediate_size": 32, "num_attention_heads": 4, "num_key_value_heads": 2}
@@ -61,6 +67,17 @@ def test_even_noise_follows_the_schema_and_a_retry_differs(folder, narration):
     first, again, retry = (ShortReply.model_validate_json(reply.text) for reply in replies)
     assert first == again != retry
     assert retry.observer.startswith("{actor} ")
+
+
+def test_the_grammar_allows_the_worked_examples_even_for_the_longest_narration(folder):
+    vocabulary = llguidance.hf.from_tokenizer(AutoTokenizer.from_pretrained(folder))
+    for example in examples():
+        longest = example.narration.model_copy(update={"narration": "x" * MAX_TEXT})
+        matcher = LLMatcher(vocabulary, reply_grammar(longest))
+        for token in vocabulary.tokenize_str(json.dumps(example.reply.model_dump())):
+            assert matcher.compute_logit_bias()[token], matcher.get_error()
+            matcher.consume_token(token)
+        assert matcher.is_accepting()
 
 
 def test_a_reply_that_runs_out_of_room_is_cut_off(folder, narration):

@@ -51,7 +51,7 @@ def test_a_real_model_drafts_events_that_execute_at_low_priority(narration):
         try:
             drafts = await asyncio.gather(*map(drafter.draft, narrations))
             [child] = model_processes()
-            assert child.nice() == min(19, psutil.Process().nice() + 10)
+            assert child.nice() == min(19, psutil.Process().nice() + 5)
             return drafts, drafter.most_tokens(narration)
         finally:
             await drafter.close()
@@ -107,4 +107,4 @@ def test_the_child_ignores_ctrl_c_and_ends_with_its_parent():
     finally:
         parent.kill()
     # The child shares this standard error, which ends only when both have.
-    assert "Loading" not in parent.communicate(timeout=60)[1]
+    assert parent.communicate(timeout=15) == ("", "")
