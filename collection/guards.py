@@ -8,7 +8,8 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from useevents.collection.refusal import Refusal
-from useevents.collection.site import refusal_page, storage_problem
+from useevents.collection.site import refusal_page
+from useevents.errors import storage_problem
 from useevents.progress import note
 
 MAX_BODY_BYTES = 256 * 1024

@@ -12,7 +12,7 @@ from aiohttp import web
 
 from useevents.collection.refusal import Refusal
 from useevents.collection.study import Study
-from useevents.errors import UserError
+from useevents.errors import UserError, storage_problem
 from useevents.frontends.pages import render
 from useevents.progress import note
 
@@ -47,12 +47,6 @@ async def json_object(request: web.Request) -> dict[str, Any]:
             "bad_request", "Not understood", "The request must be a JSON object, not deeply nested.", 400
         )
     return body
-
-
-def storage_problem(error: Exception) -> str:
-    return (
-        f"The study's folder cannot be used: {error}. Saved work is safe; check the disk and its free space."
-    )
 
 
 def repeat(app: web.Application, seconds: float, job: Callable[[], Awaitable[None]]) -> None:

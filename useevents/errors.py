@@ -13,3 +13,7 @@ def describe_invalid(error: ValidationError) -> str:
         f"{'.'.join(map(str, detail['loc']))}: {detail['msg'].removeprefix('Value error, ')}".lstrip(": ")
         for detail in error.errors()
     )
+
+
+def storage_problem(error: Exception) -> str:
+    return f"The study's files cannot be used: {error}. Check the disk and its free space, then try again."

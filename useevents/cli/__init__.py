@@ -3,6 +3,7 @@
 import importlib
 import os
 import pkgutil
+import sqlite3
 import sys
 from typing import NoReturn
 
@@ -10,7 +11,7 @@ import click
 
 from useevents.cli import commands
 from useevents.cli.group import cli
-from useevents.errors import UserError
+from useevents.errors import UserError, storage_problem
 
 for module in pkgutil.iter_modules(commands.__path__):
     importlib.import_module(f"{commands.__name__}.{module.name}")
@@ -26,6 +27,8 @@ def main() -> None:
         _refuse(error.format_message() + (f" See '{context.command_path} --help'." if context else ""))
     except click.Abort:
         sys.exit(130)
+    except sqlite3.DatabaseError as error:
+        _refuse(storage_problem(error))
     except BrokenPipeError:
         # The reader, such as head, has had enough; Python would complain again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
