@@ -4,6 +4,7 @@ from useevents.collection import refusal
 from useevents.collection.claims import Claim, Offer, Visit, open_claim
 from useevents.collection.ledger import can_afford
 from useevents.collection.onboarding import quiz_result
+from useevents.collection.prolific_sittings import sitting_by_id, sitting_over
 from useevents.collection.stage import Stage
 from useevents.collection.study import Study
 from useevents.collection.workers import Worker, worker_by_id
@@ -41,6 +42,9 @@ def require_offer(stage: Stage, visit: Visit) -> Offer:
     study = stage.study
     worker = worker_by_id(study, visit.worker.id)
     require_access(study, worker, stage.name)
+    # Asked here too because a sitting can fill or end while its request waits for its turn.
+    if visit.sitting_id is not None and not sitting_by_id(study, visit.sitting_id).takes_work:
+        raise sitting_over()
     offer = stage.offer(worker)
     if offer is None:
         raise refusal.complete() if stage.is_complete() else refusal.no_work_yet()

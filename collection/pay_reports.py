@@ -7,11 +7,32 @@ from dataclasses import dataclass
 
 from useevents.collection.items import item_counts
 from useevents.collection.ledger import committed_cents, totals, unworked_cents
+from useevents.collection.prolific_sittings import LEFT
 from useevents.collection.study import Study
 from useevents.events import KINDS
 
 HOUR, DAY = 3600, 86400
 PACE_SECONDS = 7 * DAY
+LONGEST_ONBOARDING_SECONDS = 15 * 60
+
+_INVITED_WORK = """
+SELECT s.worker_id, s.stage, count(*), total(s.seconds * (?1 OR s.verdict != 'rejected')),
+    sum(c.reward_cents * (s.verdict != 'rejected'))
+FROM submissions s JOIN claims c ON c.id = s.claim_id WHERE c.sitting_id IS NULL
+GROUP BY +s.worker_id, s.stage
+"""
+# A sitting's time starts on arrival, so it includes the consent page and the quiz.
+_SITTINGS = f"""
+SELECT t.worker_id, l.stage, count(*),
+    total(s.seconds * (?1 OR s.verdict != 'rejected')) + min(?2, max(0, min(c.started_at) - t.arrived_at)),
+    l.item_cents * CASE
+        WHEN t.outcome = 'approved' THEN l.items
+        WHEN t.outcome = 'rejected' OR min(s.verdict = 'rejected') THEN 0
+        WHEN t.status NOT IN {LEFT} AND (t.ending = 'finish' OR count(*) >= l.items) THEN l.items
+        ELSE sum(s.verdict != 'rejected') END
+FROM sittings t JOIN listings l ON l.id = t.listing_id JOIN claims c ON c.sitting_id = t.id
+JOIN submissions s ON s.claim_id = c.id WHERE ?1 OR t.outcome IS NOT 'rejected' GROUP BY t.id
+"""
 
 
 @dataclass(frozen=True)
@@ -69,12 +90,9 @@ class Forecast:
         return max(0, self.total_cents - (self.cap_cents or 0))
 
 
-def hourly_pay(study: Study) -> HourlyPay:
-    rows = study.rows(
-        "SELECT s.worker_id, s.stage, count(*) AS items, total(s.seconds) AS seconds, "
-        "sum(c.reward_cents * (s.verdict != 'rejected')) AS cents "
-        "FROM submissions s JOIN claims c ON c.id = s.claim_id GROUP BY +s.worker_id, s.stage"
-    )
+def hourly_pay(study: Study, *, count_rejected_time: bool = True) -> HourlyPay:
+    rows = study.rows(_INVITED_WORK, count_rejected_time)
+    rows += study.rows(_SITTINGS, count_rejected_time, LONGEST_ONBOARDING_SECONDS)
     by_stage: dict[str, list[Earnings]] = {}
     by_worker: dict[int, list[Earnings]] = {}
     for worker_id, stage, items, seconds, cents in rows:
