@@ -1,11 +1,9 @@
 """The twelve environment tasks: hide one fact of a room, and ask for it."""
 
-import re
-from collections.abc import Callable
-from functools import lru_cache
 from random import Random
 
-from useevents.training.examples import HISTORY_KINDS, Element, Passage, Placement, Question, Scene
+from useevents.training.censoring import without_name, without_text
+from useevents.training.examples import HISTORY_KINDS, Placement, Question, Scene
 from useevents.training.mentions import mentions
 from useevents.training.playthroughs import Place
 from useevents.training.scenes import Setting, game_text_passages, placement_of
@@ -30,17 +28,13 @@ PROSE_TASKS: dict[str, tuple[NodeKind, str]] = {
     "RoomDescription": ("room", "HAS_DESCRIPTION"),
 }
 
-_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
-_TELLING_SENTENCE = 20
-"""Characters. A shorter sentence of an answer, such as "It is old.", may well be elsewhere too."""
-
 
 def environment_question(
     task: str, place: Place, setting: Setting, scene: Scene, random: Random, *, moved: bool
 ) -> Question | None:
     """None if the setting has nothing to ask. With `moved`, where play has put a thing is an answer too."""
     world = setting.world
-    nodes = [node for node in world.subtree(place.node.id) if node.id in place.world]
+    nodes = [node for node in world.subtree(place.node.id) if _is_authored(node, place)]
     random.shuffle(nodes)
     for node in nodes:
         if task in ELEMENT_TASKS:
@@ -62,6 +56,11 @@ def is_answer(task: str, world: World, node: Node) -> bool:
     return node.kind == kind and placement_of(world, node) == placement
 
 
+def _is_authored(node: Node, place: Place) -> bool:
+    """Not a visitor, a corpse, what a corpse holds or what a rule created."""
+    return node.id in place.world and (node.kind == "room" or node.container in place.world)
+
+
 def _is_at_home(node: Node, place: Place) -> bool:
     authored = place.world[node.id]
     return (node.container, node.equipped) == (authored.container, authored.equipped)
@@ -78,14 +77,14 @@ def _element_question(task: str, node: Node, setting: Setting, scene: Scene) -> 
     _, world, actor, _ = setting
     gone = {inner.label for inner in world.subtree(node.id)}
     elements = tuple(element for element in scene.elements if element.name not in gone)
-    if node.id == actor or any(mentions(element.name, node.label) for element in elements):
+    if node.id == actor or any(mentions(f"{other.kind} {other.name}", node.label) for other in elements):
         return None
     game_text = game_text_passages(world, actor, [node.id])
     if any(passage.kind == "listing" and mentions(passage.plain, node.label) for passage in game_text):
         return None
     history = [passage for passage in scene.passages if passage.kind in HISTORY_KINDS]
     scene = Scene(scene.player, elements, (*history, *game_text))
-    scene = _censored(scene, lambda text: mentions(text, node.label))
+    scene = without_name(scene, node.label)
     holder = world[node.container].label
     return _question(setting, scene, holder, TASKS[task].prompts, location_triple(world, node))
 
@@ -93,14 +92,7 @@ def _element_question(task: str, node: Node, setting: Setting, scene: Scene) -> 
 def _prose_question(task: str, answer: Triple, setting: Setting, scene: Scene) -> Question | None:
     if any(answer.value.lower() in element.name.lower() for element in scene.elements):
         return None
-    clues = [sentence.lower() for sentence in _sentences(answer.value) if len(sentence) >= _TELLING_SENTENCE]
-    clues.append(answer.value.lower())
-    own_sentences = set(_sentences(answer.value))
-
-    def gives_away(text: str) -> bool:
-        return text in own_sentences or any(map(text.lower().__contains__, clues))
-
-    return _question(setting, _censored(scene, gives_away), answer.subject, TASKS[task].prompts, answer)
+    return _question(setting, without_text(scene, answer.value), answer.subject, TASKS[task].prompts, answer)
 
 
 def _attribute_question(
@@ -121,36 +113,3 @@ def _attribute_question(
     passages = tuple(passage for passage in scene.passages if stated not in passage.triple)
     scene = Scene(scene.player, elements, passages)
     return _question(setting, scene, node.label, ATTRIBUTE_PROMPTS[answer.edge], answer)
-
-
-@lru_cache(maxsize=1 << 14)
-def _sentences(text: str) -> list[str]:
-    return _SENTENCE_END.split(text)
-
-
-def _censored(scene: Scene, gives_away: Callable[[str], bool]) -> Scene:
-    """Take out the sentences of descriptions, and the whole lines of history, that give an answer away."""
-
-    def rest(text: str) -> str:
-        kept = " ".join(sentence for sentence in _sentences(text) if not gives_away(sentence))
-        return "" if gives_away(kept) else kept
-
-    def censored_element(element: Element) -> Element:
-        telling = [
-            triple
-            for triple in element.triples
-            if (triple.edge in PROSE_EDGES or triple.edge == "HAS_ATTRIBUTE") and gives_away(triple.value)
-        ]
-        if not telling:
-            return element
-        triples = (t._replace(value=rest(t.value)) if t in telling else t for t in element.triples)
-        return element._replace(triples=tuple(triple for triple in triples if triple.value))
-
-    passages: list[Passage] = []
-    for passage in scene.passages:
-        kind, triple, text = passage
-        if not gives_away(text or triple):
-            passages.append(passage)
-        elif kind == "prose" and (kept := rest(text)):
-            passages.append(Passage(kind, triple.removesuffix(text) + kept, kept))
-    return Scene(scene.player, tuple(map(censored_element, scene.elements)), tuple(passages))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from useevents.world.actions import Outcome, act, can_act
 from useevents.world.choices import valid_actions
 from useevents.world.nodes import new_character
 from useevents.world.state import Node, World
-from useevents.world.vocabulary import EMOTES, NO_MUTATION
+from useevents.world.vocabulary import NO_MUTATION
 
 GAME_VERBS = {
     "get": 4.0,
@@ -65,15 +66,23 @@ class Move(NamedTuple):
 
 def random_move(setting: Setting, verbs: Mapping[str, float], random: Random) -> Move | None:
     """A valid action. The verb is drawn first, or the many ways to give and put would swamp the rest."""
-    by_verb = defaultdict(list)
-    for action in valid_actions(setting.world, setting.actor):
-        by_verb["emote" if action in EMOTES else action.partition(" ")[0]].append(action)
+    by_verb = _actions_by_verb(setting.world, setting.actor)
     possible = [verb for verb in by_verb if verb in verbs]
     if not possible:
         return None
     action = random.choice(by_verb[random.choices(possible, [verbs[verb] for verb in possible])[0]])
     outcome = act(setting.world, setting.actor, action, random)
     return Move(setting, action, outcome) if outcome.ok else None
+
+
+@lru_cache(maxsize=1 << 10)
+def _actions_by_verb(world: World, actor: str) -> dict[str, list[str]]:
+    """Cached by the world's identity: actions change copies, never the world itself."""
+    by_verb = defaultdict(list)
+    for action in valid_actions(world, actor):
+        verb, _, words = action.partition(" ")
+        by_verb[verb if words else "emote"].append(action)
+    return by_verb
 
 
 def settings(places: Sequence[Place], random: Random) -> Iterator[tuple[Place, Setting]]:

@@ -20,7 +20,7 @@ from useevents.training.playthroughs import (
 from useevents.training.scenes import Setting, scene_of
 from useevents.training.tasks import TASKS
 
-BRANCHES = 3
+BRANCHES = 4
 """The self-play actions tried from one setting, each on its own copy of it."""
 PATIENCE = 300
 """A task is given up after this many settings in a row with nothing new to ask."""

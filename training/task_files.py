@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from useevents.errors import UserError, describe_invalid
 from useevents.files import read_json
@@ -25,6 +26,9 @@ TASK_FORMAT_VERSION = 1
 MANIFEST = "tasks.json"
 _ELEMENTS = "elements.jsonl"
 _PASSAGES = "passages.jsonl"
+
+
+Parts = tuple[Element, ...] | tuple[Passage, ...]
 
 
 class Manifest(BaseModel):
@@ -51,16 +55,18 @@ class TaskWriter(ExitStack):
         self._files: dict[str, BinaryIO] = {}
         self._lines: Counter[str] = Counter()
         self._numbers: dict[Element | Passage, int] = {}
-        self._encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+        self._last_cited: dict[str, tuple[Parts, list[int]]] = {}
 
     def add(self, split: Split, task: str, question: Question) -> None:
         room, accepted, (player, elements, passages), named, prompts, labels = question
         scene = (player, self._cite(_ELEMENTS, elements), self._cite(_PASSAGES, passages))
-        self._append(_examples_file(split, task), (room, accepted, scene, named, prompts, labels))
+        self._append(_examples_file(split, task), to_json((room, accepted, scene, named, prompts, labels)))
 
     def add_settings(self, split: Split, settings: Iterable[Setting]) -> None:
         for room, world, actor, history in settings:
-            self._append(_settings_file(split), (room, world_to_json(world), actor, history))
+            # Unlike triples, a world keeps its file's raw text, which only json can always escape.
+            line = json.dumps((room, world_to_json(world), actor, history))
+            self._append(_settings_file(split), line.encode())
 
     def finish(self, sources: dict[str, Any], rooms: dict[Split, list[str]]) -> None:
         self.close()
@@ -82,12 +88,16 @@ class TaskWriter(ExitStack):
         )
         (self._path / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
-    def _cite(self, name: str, parts: Iterable[Element | Passage]) -> list[int]:
+    def _cite(self, name: str, parts: Parts) -> list[int]:
+        last, numbers = self._last_cited.get(name, (None, []))
+        if parts is last:  # Examples in a row often share a scene.
+            return numbers
         numbers = []
+        self._last_cited[name] = parts, numbers
         for part in parts:
             numbers.append(self._numbers.setdefault(part, self._lines[name]))
             if numbers[-1] == self._lines[name]:
-                self._append(name, part)
+                self._append(name, to_json(part))
         return numbers
 
     def _open(self, name: str) -> BinaryIO:
@@ -95,9 +105,9 @@ class TaskWriter(ExitStack):
         self._files[name] = self.enter_context((self._path / name).open("wb"))
         return self._files[name]
 
-    def _append(self, name: str, value: Any) -> None:
+    def _append(self, name: str, line: bytes) -> None:
         file = self._files.get(name) or self._open(name)
-        file.write(self._encode(value).encode() + b"\n")
+        file.write(line + b"\n")
         self._lines[name] += 1
 
 

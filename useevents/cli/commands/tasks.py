@@ -1,5 +1,6 @@
 """The commands that build the paper's twenty tasks and show what is in them."""
 
+import gc
 import json
 from pathlib import Path
 
@@ -50,6 +51,7 @@ def build(
     from useevents.progress import note
     from useevents.training.task_building import build_tasks
 
+    gc.set_threshold(100_000)  # A build keeps millions of tuples, which Python would scan again and again.
     build_tasks(output, events=events, light=light, examples=examples, seed=seed)
     note(f"Wrote {output}. Look at it with 'useevents tasks stats' or 'useevents tasks render'.")
 
