@@ -2,6 +2,7 @@
 
 from aiohttp import web
 
+from useevents.collection.agreement import agreement_by_field
 from useevents.collection.dashboard_site import Parameters, dashboard_page, in_thread, view
 from useevents.collection.diversity import diversity
 from useevents.collection.field_changes import count_new_groundings, field_changes
@@ -31,5 +32,7 @@ def _insights_page(study: Study, _: Parameters) -> str:
         "insights.html",
         diversity=diversity(study),
         changes=field_changes(study),
+        agreement=agreement_by_field(study),
+        planted=study.rows("SELECT error, sum(caught), count(*) FROM planted GROUP BY 1"),
         flags=study.rows("SELECT replace(name, '_', ' '), count(*) FROM flags GROUP BY 1 ORDER BY 2 DESC"),
     )

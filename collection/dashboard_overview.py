@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from aiohttp import web
 
 from useevents.collection.dashboard_site import Parameters, dashboard_page, view
+from useevents.collection.pay_reports import forecast, hourly_pay
 from useevents.collection.status import study_status
 from useevents.collection.study import Study
 from useevents.frontends.charts import LineChart, Point, time_chart
@@ -42,6 +43,8 @@ def _overview_page(study: Study, _: Parameters) -> str:
         progress=_progress(study),
         spend_by_kind=by_kind,
         spend_by_state=by_state,
+        forecast=forecast(study),
+        pay=hourly_pay(study),
     )
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -20,10 +19,12 @@ from useevents.collection.dashboard_site import (
     dashboard_page,
     view,
 )
+from useevents.collection.pay_reports import hourly_pay
 from useevents.collection.sections import Access
 from useevents.collection.settings_file import edit_settings
 from useevents.collection.site import STUDY
 from useevents.collection.study import Study
+from useevents.collection.suggestions import suggestions
 from useevents.collection.workers import Standing, Worker, ensure_worker, worker_by_id
 from useevents.errors import UserError
 from useevents.events import MAX_NAME, one_line
@@ -32,21 +33,12 @@ MAX_LIST_BYTES = 8 << 20
 MAX_LISTED_WORKERS = 20_000
 SETTINGS_SECONDS = 3
 
-Order = Literal["name", "submitted", "waiting", "acceptance", "time"]
-# Most first, except for names. A worker with no figure goes last.
-_ORDERS: dict[Order, Callable[[WorkerSummary], float | None]] = {
-    "name": lambda summary: 0,
-    "submitted": lambda summary: summary.submitted,
-    "waiting": lambda summary: summary.by_verdict["pending"],
-    "acceptance": lambda summary: summary.acceptance,
-    "time": lambda summary: summary.seconds_each,
-}
-
 
 class Table(Paged):
     name: str = Field("", max_length=MAX_NAME)
     standing: Standing | None = None
-    order: Order = "submitted"
+    suggested: Literal["allowed", "blocked"] | None = None
+    order: Literal["name", "submitted", "waiting", "flagged", "acceptance", "time", "pay"] = "submitted"
     reverse: bool = False
 
 
@@ -75,17 +67,35 @@ def attach_workers(app: web.Application) -> None:
 
 
 def _table_page(study: Study, table: Table) -> str:
-    everyone, wanted = summarise_workers(study), one_line(table.name).casefold()
-    found = [
-        summary
-        for summary in everyone
-        if table.standing in (None, summary.worker.standing)
-        and (wanted in summary.worker.folded_name or wanted == summary.worker.pseudonym)
-    ]
-    figure, sign = _ORDERS[table.order], 1 if table.reverse else -1
-    found = sorted(
-        found[::-sign], key=lambda summary: (figure(summary) is None, sign * (figure(summary) or 0))
+    advice = {suggestion.worker.id: suggestion for suggestion in suggestions(study)}
+    rates = {earned.worker_id: earned.cents_per_hour for earned in hourly_pay(study).workers}
+    flagged = study.pairs(
+        "SELECT worker_id, count(*) FROM submissions WHERE id IN (SELECT submission_id FROM flags) GROUP BY 1"
     )
+    wanted = one_line(table.name).casefold()
+
+    def is_wanted(worker: Worker) -> bool:
+        return (
+            table.standing in (None, worker.standing)
+            and table.suggested in (None, advice[worker.id].standing if worker.id in advice else None)
+            and (wanted in worker.folded_name or wanted == worker.pseudonym)
+        )
+
+    def place(row: WorkerSummary) -> tuple[bool, float]:
+        """Most first. A worker with no figure goes last, and equals stay in the order of their names."""
+        figure = {
+            "name": 0,
+            "submitted": row.submitted,
+            "waiting": row.by_verdict["pending"],
+            "flagged": flagged.get(row.worker.id, 0),
+            "acceptance": row.acceptance,
+            "time": row.seconds_each,
+            "pay": rates.get(row.worker.id),
+        }[table.order]
+        return figure is None, (figure or 0) * (1 if table.reverse else -1)
+
+    found = [row for row in summarise_workers(study) if is_wanted(row.worker)]
+    found = sorted(reversed(found) if table.reverse else found, key=place)
     return dashboard_page(
         study,
         "workers.html",
@@ -94,10 +104,9 @@ def _table_page(study: Study, table: Table) -> str:
         total=len(found),
         standings=study.pairs("SELECT standing, count(*) FROM workers GROUP BY 1"),
         all_standings=get_args(Standing),
-        flagged=study.pairs(
-            "SELECT worker_id, count(*) FROM submissions "
-            "WHERE id IN (SELECT submission_id FROM flags) GROUP BY 1"
-        ),
+        flagged=flagged,
+        advice=advice,
+        rates=rates if any(rates.values()) else {},
     )
 
 

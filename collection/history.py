@@ -1,5 +1,6 @@
 """What has happened to a submission or an event."""
 
+import re
 import sqlite3
 from dataclasses import dataclass
 from typing import Literal
@@ -24,6 +25,8 @@ class ShownWork:
     decisions: list[sqlite3.Row]
     submitted_at: float
     standing: str | None
+    resembles: ReviewSheet | None
+    """The earlier work that a near-duplicate flag names."""
 
     @property
     def decision(self) -> sqlite3.Row | None:
@@ -40,6 +43,7 @@ class Step:
 
 def shown_work(study: Study, submission_id: int) -> ShownWork:
     sheet = review_sheet(study, submission_id)
+    earlier = re.search(r"like submission (\d+)\.$", sheet.flags.get("near_duplicate", ""))
     drawn = None
     if sheet.narration and isinstance(sheet.correction, Grounding):
         drawn = picture(assemble_event("preview", sheet.narration, sheet.correction))
@@ -54,6 +58,7 @@ def shown_work(study: Study, submission_id: int) -> ShownWork:
         ),
         study.value("SELECT submitted_at FROM submissions WHERE id = ?", submission_id),
         study.value("SELECT standing FROM workers WHERE id = ?", sheet.worker_id),
+        review_sheet(study, int(earlier[1])) if earlier else None,
     )
 
 

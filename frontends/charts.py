@@ -1,6 +1,7 @@
 """Scales and labels for the charts that templates/dashboard/charts.html draws as SVG."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ Point = tuple[float, float]
 Tick = tuple[float, str]
 """A share of the axis in per cent, and its label."""
 
+USUAL_SHARE = 0.98
 _UNITS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 
 
@@ -62,6 +64,16 @@ def _chart(
         x_ticks=ticks,
         y_ticks=[(100 - 100 * y / top, f"{y:,}") for y in range(0, top + 1, step)],
     )
+
+
+def histogram(values: Sequence[int], bins: int = 12) -> dict[range, int]:
+    """How many values fall in each of a run of equal, round ranges. The last also takes any far outliers."""
+    usual = sorted(values)[: math.ceil(len(values) * USUAL_SHARE)]
+    width = round_step(usual[-1] - usual[0], bins)
+    starts = range(usual[0] // width * width, usual[-1] + 1, width)
+    counts = Counter(min(value // width * width, starts[-1]) for value in values)
+    ends = [*starts[1:], max(starts[-1] + width, max(values) + 1)]
+    return {range(start, end): counts[start] for start, end in zip(starts, ends, strict=True)}
 
 
 def duration(seconds: float) -> str:

@@ -13,10 +13,21 @@ from aiohttp import web
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.large_study import make_large_study
 from tests.support.researcher import Researcher, request
-from tests.support.studies import Server, do, draft_unchanged, hand_in, make_study, take, wait_until
+from tests.support.studies import (
+    NO_CHECKS,
+    Server,
+    do,
+    draft_unchanged,
+    hand_in,
+    make_study,
+    take,
+    wait_until,
+)
 from useevents.collection.dashboard import attach_dashboard, dashboard_path
 from useevents.collection.exporting import record_export
 from useevents.collection.guards import MAX_BODY_BYTES
+from useevents.collection.ledger import money
+from useevents.collection.pay_reports import forecast, hourly_pay
 from useevents.collection.reviews import decide, review_queue, undo
 from useevents.collection.site import STUDY
 from useevents.collection.workers import ensure_worker, find_worker
@@ -31,7 +42,8 @@ JSON = {"Content-Type": "application/json"}
 def server(tmp_path_factory):
     with FakeOpenAI() as endpoint:
         folder = tmp_path_factory.mktemp("dashboard") / "study"
-        with make_large_study(folder, 60, 20, drafter=endpoint.settings()) as study, Server(study) as server:
+        tables = {"drafter": endpoint.settings(), "quality": {**NO_CHECKS, "flags": True}}
+        with make_large_study(folder, 60, 20, **tables) as study, Server(study) as server:
             yield server
 
 
@@ -161,6 +173,22 @@ def test_a_verdict_on_a_workers_work_spares_what_came_after_it_was_counted(study
         assert verdicts(study, reviewed, waiting, newer) == ["approved", "pending", "pending"]
 
 
+def test_a_near_duplicate_is_shown_beside_what_it_repeats(study, researcher):
+    things = {"primary": Thing(name="oar"), "secondary": Thing(name="gong")}
+    text = "You swing the oar at the gong, and its note rolls out across the whole of the sleeping harbour."
+    for name, said in (("original", text), ("copier", text.replace("sleeping", "sleepy"))):
+        copy = do(study, name, "narration", Narration(kind="normal", phrase="hit", narration=said, **things))
+    assert f"By original : {text}" in words(researcher.get(f"/review?submission={copy}"))
+
+
+def test_suggestions_filter_the_table_and_give_their_evidence(study, researcher):
+    for name, verdict in (("advised-good", "approved"), ("advised-poor", "set_aside")):
+        decide(study, [do(study, name, "narration") for _ in range(5)], verdict)
+    shown = words(researcher.get("/workers?name=advised&suggested=blocked"))
+    assert "advised-poor new Block? 0 of 5" in shown
+    assert "advised-good" not in shown
+
+
 def test_a_stage_without_a_narration_shows_its_fields(study, researcher):
     record = json.dumps({"better": "the second", "why": MARKUP})
     submission = study.insert("submissions", stage="evaluation", kind="pair", submitted_at=1, record=record)
@@ -227,12 +255,12 @@ def test_the_worker_table_gives_counts_and_acceptance_in_the_chosen_order(study,
     ensure_worker(study, "table-c")
 
     def order(query):
-        return "".join(re.findall(r"<b>table-(\w)</b>", researcher.get(f"/workers?name=TABLE-&{query}").text))
+        return "".join(re.findall(r">table-(\w)</b>", researcher.get(f"/workers?name=TABLE-&{query}").text))
 
     assert [order("order=name"), order("order=name&reverse=1")] == ["abc", "cba"]
     assert [order("order=acceptance"), order("order=acceptance&reverse=1")] == ["bac", "abc"]
     assert re.search(
-        r"table-b \S+ new 3 3 narration – \S+ 67% of 3", words(researcher.get("/workers?name=table-b"))
+        r"table-b new 3 narration – \S+ 67% of 3", words(researcher.get("/workers?name=table-b"))
     )
 
 
@@ -280,6 +308,8 @@ def test_the_overview_counts_the_funnel_and_the_money(study, researcher):
         rf"Narrated [^A]* {narrated} 100% .* Usable \d.* {usable} {usable / narrated:.0%}", shown
     )
     assert f"Committed {committed / 100:.2f} USD of 320.00 USD" in shown
+    assert f"Forecast {money(study, forecast(study).total_cents)} in all" in shown
+    assert f"Hourly pay {money(study, hourly_pay(study).median_cents_per_hour)} median" in shown
 
 
 def test_groundings_are_compared_with_their_drafts_while_nobody_looks(server, study):

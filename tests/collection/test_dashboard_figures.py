@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markupsafe import Markup
 
-from tests.support.large_study import make_large_study
+from tests.support.large_study import index_narrations, make_large_study
 from tests.support.studies import do, hand_in, ready_to_ground, take
 from useevents.collection.diversity import diversity, verb_of
 from useevents.collection.field_changes import count_new_groundings, field_changes
 from useevents.collection.items import refresh_item
 from useevents.collection.reviews import decide
 from useevents.events import Event, Grounding, Invalid, Narration, Thing
-from useevents.frontends.charts import count_chart, time_chart
+from useevents.frontends.charts import count_chart, histogram, time_chart
 from useevents.frontends.differences import marked_differences
 from useevents.world.simulation import execution_problems
 
@@ -105,6 +105,17 @@ def test_lines_stay_inside_their_axes(points):
         assert (chart.y_ticks[0], chart.y_ticks[-1][0]) == ((100, "0"), 0)
 
 
+@given(st.lists(st.integers(0, 10**6), min_size=1))
+def test_a_histogram_counts_every_value_in_its_own_range(values):
+    counts = histogram(values)
+    assert counts == {span: sum(value in span for value in values) for span in counts}
+    assert (sum(counts.values()), len(counts) <= 13) == (len(values), True)
+
+
+def test_one_far_outlier_does_not_flatten_a_histogram():
+    assert max(histogram([*range(1000, 1100), 10**6]).values()) == 11
+
+
 def test_a_filled_study_is_what_the_product_would_have_derived(tmp_path):
     def derived():
         tables = ("items", "field_changes")
@@ -118,5 +129,7 @@ def test_a_filled_study_is_what_the_product_would_have_derived(tmp_path):
         for item_id in study.column("SELECT id FROM items"):
             refresh_item(study, item_id)
         assert derived() == written
+        index_narrations(study)
+        assert study.value("SELECT count(*) FROM wordings") == len(written[0])
     assert len(events) == 80
     assert not any(map(execution_problems, events))

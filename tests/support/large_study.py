@@ -18,17 +18,19 @@ from typing import NamedTuple
 from tests.support.studies import make_study
 from useevents.collection.field_changes import changes_record
 from useevents.collection.ledger import reward_key
+from useevents.collection.near_duplicates import find_and_index
 from useevents.collection.review_sheet import compare
 from useevents.collection.settings import Targets
 from useevents.collection.workers import ensure_worker
 from useevents.converters.cleanup import clean_file
-from useevents.events import ROLES, Grounding, Narration, Thing, assemble_event
+from useevents.events import ROLES, Narration, assemble_event, split_event
 from useevents.grounding.drafter import Draft
+from useevents.training.task_sources import STARTER_EVENTS
 
-STARTER_EVENTS = Path(__file__).parents[2] / "training" / "data" / "starter_events.jsonl"
 REWARDS = {"narration": 60, "grounding": 90}
 USUAL_SECONDS = {"narration": 170, "grounding": 250}
 EVENTS_PER_WORKER = 40
+GROUNDED_TWICE_SHARE = 0.05
 DAYS = 12
 QUALITIES = [
     "small", "heavy", "cracked", "fine", "plain", "dusty", "carved", "painted", "bent", "pale", "dark",
@@ -41,9 +43,9 @@ ENDINGS = [
     ["stirs", "falls silent", "goes by", "makes a din", "waits", "comes and goes", "turns about"],
 ]
 FLAGS = {
-    "too_fast": "It took under a fifth of the usual time.",
-    "pasted": "Most of the text was pasted.",
-    "near_duplicate": "It is nearly the same as an earlier submission.",
+    "too_fast": "Done in {seconds:.0f} s.",
+    "pasted": "64 characters were pasted from outside the page.",
+    "near_duplicate": "91% like submission {number}.",
 }
 # How far the unfinished items have got, in turn.
 UNFINISHED = ("grounding_review", "narration_review", "grounding_review", "grounding")
@@ -82,6 +84,16 @@ def fill_study(study, events, unfinished=0, seed=0):
             filler.add_item(state, now - 3600 - DAYS * 86400 * (1 - ((index + 1) / len(states)) ** 0.6))
 
 
+def index_narrations(study):
+    """Fill the near-duplicate index too, which takes longer than the rest."""
+    with study.transaction():
+        for submission_id, record in study.rows(
+            "SELECT id, record FROM submissions WHERE stage = 'narration' "
+            "AND id NOT IN (SELECT submission_id FROM wordings)"
+        ):
+            find_and_index(study, submission_id, Narration.model_validate_json(record))
+
+
 class _Filler:
     def __init__(self, study, rng, workers):
         self.study, self.rng = study, rng
@@ -103,6 +115,7 @@ class _Filler:
         def filled(text):
             return text.replace("<1>", fills[0]).replace("<2>", fills[1]).replace("<3>", fills[2])
 
+        twice = state == "usable" and rng.random() < GROUNDED_TWICE_SHARE
         study.insert(
             "items",
             id=self.item_id,
@@ -110,8 +123,9 @@ class _Filler:
             kind=template.kind,
             state=state,
             wants_grounding=state == "grounding",
+            groundings_wanted=1 + twice,
         )
-        narrator, grounder = rng.sample(self.workers, 2)
+        narrator, grounder, second_grounder = rng.sample(self.workers, 3)
         verdict = "pending" if state == "narration_review" else "approved"
         if state == "dropped":
             narrator, verdict = rng.choice(self.careless), rng.choice(["set_aside"] * 4 + ["rejected"])
@@ -139,16 +153,25 @@ class _Filler:
             event = filled(template.event).replace("<id>", event_id)
             event = event.replace("<narrator>", narrator.pseudonym).replace("<grounder>", grounder.pseudonym)
             study.insert("events", item_id=self.item_id, grounding_id=grounding_id, record=event)
+        if twice:
+            second = self._submit(
+                "grounding", template.kind, second_grounder, offer, drafted, verdict, at + 2700
+            )
+            study.insert("field_changes", submission_id=second, fields=changes.replace("true", "false"))
 
     def _submit(self, stage, kind, worker, payload, record, verdict, at):
         study, rng = self.study, self.rng
         seconds = USUAL_SECONDS[stage] * self.pace[worker.id] * rng.lognormvariate(0, 0.3)
+        flag = None
+        if rng.random() < {"approved": 0.01, "pending": 0.1}.get(verdict, 0.7):
+            flag = rng.choice([name for name in FLAGS if stage == "narration" or name != "near_duplicate"])
+            seconds = rng.uniform(5, 14) if flag == "too_fast" else seconds
         cents = study.settings.stages[stage].reward_cents
         shared = {"stage": stage, "kind": kind, "worker_id": worker.id}
         claim_id = study.insert(
             "claims",
             **shared,
-            key=f"{stage}-{self.item_id}",
+            key=f"{self.item_id}-{worker.id}-{stage}",
             item_id=self.item_id if stage == "grounding" else None,
             provider="invite",
             payload=payload,
@@ -173,9 +196,9 @@ class _Filler:
             study.insert(
                 "ledger", key=key, kind="reward", worker_id=worker.id, cents=cents, state=state, at=at
             )
-        if rng.random() < {"approved": 0.01, "pending": 0.1}.get(verdict, 0.7):
-            name = rng.choice(list(FLAGS))
-            study.insert("flags", submission_id=submission_id, name=name, detail=FLAGS[name])
+        if flag:
+            detail = FLAGS[flag].format(seconds=seconds, number=1)
+            study.insert("flags", submission_id=submission_id, name=flag, detail=detail)
         if verdict != "pending":
             reason = "" if verdict == "approved" else "It does not use both objects."
             decision_id = study.insert("decisions", verdict=verdict, reason=reason, automatic=0, at=at + 600)
@@ -200,21 +223,14 @@ def _templates():
 
 def _template(event, rng):
     marks = dict(zip(ROLES, ("<1>", "<2>"), strict=True))
-    things = {role: getattr(event, role) for role in ROLES}
-    narration = Narration(
-        kind=event.kind,
-        phrase=event.phrase,
-        narration=event.narration + "<3>",
-        **{role: Thing(name=marks[role] + o.name, description=o.description) for role, o in things.items()},
-    )
-    grounding = Grounding(
-        held=event.held,
-        alternate=event.alternate,
-        external=event.external,
-        primary_required=event.primary.attributes,
-        secondary_required=event.secondary.attributes,
-        final=event.final
-        and [o.model_copy(update={"name": marks.get(o.key, "") + o.name}) for o in event.final],
+
+    def marked(thing, key):
+        return thing.model_copy(update={"name": marks.get(key, "") + thing.name})
+
+    changes = {role: marked(getattr(event, role), role) for role in ROLES}
+    changes["final"] = event.final and tuple(marked(final, final.key) for final in event.final)
+    narration, grounding = split_event(
+        event.model_copy(update={**changes, "narration": event.narration + "<3>"})
     )
     drafts = [_mistaken(narration, grounding, rng) for _ in range(4)]
     credit = {"narrator": "<narrator>", "grounder": "<grounder>"}
