@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from useevents.collection.evaluation_settings import EvaluationSettings
 from useevents.collection.prolific_settings import ProlificSettings
 from useevents.collection.quality_settings import QualitySettings
 from useevents.collection.sections import MAX_CENTS, Section, StageSettings
@@ -11,6 +12,7 @@ from useevents.events import Kind
 from useevents.grounding.settings import DrafterSettings
 
 MAX_EVENTS = 1_000_000
+_UNUSED_STAGE = StageSettings(access="closed")
 
 
 class Targets(Section):
@@ -58,6 +60,7 @@ class Settings(Section):
     targets: Targets = Targets()
     narration: NarrationSettings = NarrationSettings()
     grounding: GroundingSettings = GroundingSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
     drafter: DrafterSettings = DrafterSettings()
     quality: QualitySettings = QualitySettings()
     budget: Budget = Budget()
@@ -74,4 +77,6 @@ class Settings(Section):
 
     @property
     def stages(self) -> dict[str, StageSettings]:
-        return {name: table for name, table in self if isinstance(table, StageSettings)}
+        """As they are in force: without models, evaluation is closed and costs nothing."""
+        stages = {name: table for name, table in self if isinstance(table, StageSettings)}
+        return stages if self.evaluation.models else stages | {"evaluation": _UNUSED_STAGE}

@@ -1,7 +1,7 @@
 """What a stage of work must provide."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from aiohttp import web
 from pydantic import BaseModel
@@ -48,6 +48,10 @@ class Stage(ABC):
 
     def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:
         """Called in the transaction that stores a submission, before any automatic approval."""
+
+    async def step(self, claim: Claim, answers: object) -> dict[str, Any]:
+        """The JSON reply to a form that needs something of the server part-way through."""
+        raise web.HTTPNotFound()
 
     def attach(self, app: web.Application) -> None:
         """Add any routes or background work that the stage needs while the study is served."""

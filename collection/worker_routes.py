@@ -46,6 +46,7 @@ class WorkerRoutes:
         app.router.add_post(f"{link}/quiz/{{stage}}", self._answer_quiz)
         app.router.add_get(f"{link}/work/{{key}}", self._show_work)
         app.router.add_post(f"{link}/work/{{key}}/check", self._check)
+        app.router.add_post(f"{link}/work/{{key}}/step", self._step)
         app.router.add_post(f"{link}/work/{{key}}/submit", self._submit)
 
     def _admit(self, request: web.Request) -> tuple[Visit, str]:
@@ -158,6 +159,13 @@ class WorkerRoutes:
         return web.json_response(
             {"problems": [p._asdict() for p in checked.problems], "preview": checked.preview}
         )
+
+    async def _step(self, request: web.Request) -> web.Response:
+        body = await json_object(request)
+        visit, _ = self._admit(request)
+        claim = self._own_claim(request, visit)
+        require_good_standing(visit.worker)
+        return web.json_response(await self._stages[claim.stage].step(claim, body.get("answers")))
 
     async def _submit(self, request: web.Request) -> web.Response:
         body = await json_object(request)
