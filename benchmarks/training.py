@@ -42,6 +42,7 @@ from useevents.training.world_model import WorldModel
 
 LIGHT = Path(__file__).resolve().parents[2] / "shared" / "light"
 BATCH_SIZE = TrainSettings(recipe="I").batch_size
+BASELINES = ("defaults", "best_flags")
 Texts = list[tuple[str, str]]
 
 
@@ -155,24 +156,24 @@ def main() -> None:
     parser.add_argument("--held-out", type=int, default=24)
     parser.add_argument("--budget", type=int, help="default: that of `train`")
     parser.add_argument("--tasks", type=Path, help="default: built from ../shared/light")
+    parser.add_argument("--baselines", nargs="+", choices=BASELINES, default=BASELINES)
     options = parser.parse_args()
     settings = TrainSettings(recipe="I", max_steps=options.examples // BATCH_SIZE, budget=options.budget)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         tasks = options.tasks or build_tasks(scratch / "tasks")
         examples, held_out = texts_of(tasks, settings, options.held_out)
-        runs = {
-            "train": in_own_process(ours, tasks, settings, held_out, scratch),
-            "best_flags": in_own_process(stock, settings.model, examples, held_out, scratch, best_flags()),
-            "defaults": in_own_process(stock, settings.model, examples, held_out, scratch, {}),
-        }
-    for run in runs.values():
+        runs = {"train": in_own_process(ours, tasks, settings, held_out, scratch)}
+        for name in options.baselines:
+            flags = best_flags() if name == "best_flags" else {}
+            runs[name] = in_own_process(stock, settings.model, examples, held_out, scratch, flags)
+    for name, run in runs.items():
         run["examples_per_second"] = len(examples) / run["seconds"]
+        if name != "train":
+            run["ratio"] = run["seconds"] / runs["train"]["seconds"]
+            run["cpu_ratio"] = run["cpu_seconds"] / runs["train"]["cpu_seconds"]
     summary = {
-        "ratio": runs["defaults"]["seconds"] / runs["train"]["seconds"],
-        "ratio_to_best_flags": runs["best_flags"]["seconds"] / runs["train"]["seconds"],
-        "cpu_ratio": runs["defaults"]["cpu_seconds"] / runs["train"]["cpu_seconds"],
-        "cpu_ratio_to_best_flags": runs["best_flags"]["cpu_seconds"] / runs["train"]["cpu_seconds"],
+        "ratio": runs[options.baselines[0]]["ratio"],
         "examples": len(examples),
         "threads": torch.get_num_threads(),
         "load_average": os.getloadavg()[1],

@@ -14,9 +14,9 @@ from useevents.training.sparse_backward import SparseHead, SparseLinear
 
 
 class PackedBart:
-    def __init__(self, model: Any, sparse_backward: bool) -> None:
+    def __init__(self, model: Any, skipped_share: float) -> None:
         self._model = model
-        self._sparse = sparse_backward
+        self._skipped_share = skipped_share
 
     def token_losses(self, inputs: Sequence[list[int]], labels: Sequence[list[int]]) -> Tensor:
         """The cross-entropy of every label token, in order."""
@@ -41,7 +41,7 @@ class PackedBart:
             target = self._feed_forward(layer, layer.encoder_attn_layer_norm(target + attended))
 
         weight, bias = model.lm_head.weight, model.final_logits_bias[0]
-        if self._sparse:
+        if self._skipped_share:
             losses: Tensor = SparseHead.apply(target, weight, bias, _joined(labels))
             return losses
         logits = functional.linear(target, weight, bias).float()
@@ -77,7 +77,8 @@ class PackedBart:
         return normed
 
     def _linear(self, layer: nn.Linear, rows: Tensor) -> Tensor:
-        result: Tensor = SparseLinear.apply(rows, layer.weight, layer.bias) if self._sparse else layer(rows)
+        share = self._skipped_share
+        result: Tensor = SparseLinear.apply(rows, layer.weight, layer.bias, share) if share else layer(rows)
         return result
 
     def _dropout(self, rows: Tensor) -> Tensor:

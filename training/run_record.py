@@ -32,7 +32,7 @@ class TrainSettings(BaseModel):
     weights: dict[str, float] = {}
     validate_every: int | None = Field(default=None, gt=0)
     validation_examples: int | None = Field(default=None, gt=0)
-    exact_gradients: bool = False
+    skip_gradient: float = Field(default=0.001, ge=0, le=0.1)
 
 
 class Machine(BaseModel):

@@ -8,17 +8,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
-SKIPPED_SHARE = 0.01
-"""The share of a layer's squared gradient that the skipped tokens may hold between them."""
 VOCABULARY_SHARE = 1 / 16
 MIN_WORDS = 512
 
 
-def largest_rows(gradient: Tensor) -> Tensor:
-    """The fewest rows that leave out no more than SKIPPED_SHARE."""
+def largest_rows(gradient: Tensor, skipped_share: float) -> Tensor:
+    """The fewest rows that leave out no more than this share of the squared gradient."""
     squares, order = gradient.norm(dim=1).double().square().sort()
     # Negated, so that an overflow keeps every row and reaches the check for it.
-    return order[~(squares.cumsum(0) / squares.sum() <= SKIPPED_SHARE)]
+    return order[~(squares.cumsum(0) / squares.sum() <= skipped_share)]
 
 
 def sample_by_norm(norms: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -44,18 +42,19 @@ class SparseLinear(torch.autograd.Function):
 
     @staticmethod
     @torch.amp.custom_fwd(device_type="cpu")
-    def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor, skipped_share: float) -> Tensor:
         context.save_for_backward(rows, weight)
+        context.skipped_share = skipped_share
         return torch.nn.functional.linear(rows, weight, bias)
 
     @staticmethod
     @torch.amp.custom_bwd(device_type="cpu")
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         rows, weight = context.saved_tensors
-        kept = largest_rows(gradient)
+        kept = largest_rows(gradient, context.skipped_share)
         largest = gradient.index_select(0, kept)
         to_rows = torch.zeros_like(rows).index_copy_(0, kept, (largest @ weight).to(rows.dtype))
-        return to_rows, largest.T @ rows.index_select(0, kept), gradient.sum(0)
+        return to_rows, largest.T @ rows.index_select(0, kept), gradient.sum(0), None
 
 
 class SparseHead(torch.autograd.Function):

@@ -73,7 +73,7 @@ class _Run:
         model, self._tokenizer = load_base_model(settings.model)
         budget = checked_budget(model, settings.budget)
         base_model_hash = _weights_hash(model)
-        self._learner = Learner(model, processes, machine, exact_gradients=settings.exact_gradients)
+        self._learner = Learner(model, processes, machine, skipped_share=settings.skip_gradient)
         share = slice(processes.process_index, None, processes.num_processes)
         self._batches = Batches(schedule, self._tokenizer, budget, positions(model), share)
         self._held_out = self._batches.validation()

@@ -7,7 +7,7 @@ from tests.support.tiny_bart import tiny_bart
 from useevents.training import sparse_backward
 from useevents.training.losses import Pair, TokenLosses, encode
 from useevents.training.pretrained import load_base_model, load_pretrained
-from useevents.training.sparse_backward import SKIPPED_SHARE, largest_rows, sample_by_norm
+from useevents.training.sparse_backward import largest_rows, sample_by_norm
 
 TEXTS = [
     ("axe IS_INSIDE hall\nmodify graph after: guard get axe", "ADD: guard IS_CARRYING axe"),
@@ -55,30 +55,29 @@ def test_the_padded_path_gives_the_stock_models_loss(loaded, pairs, monkeypatch)
 
 def test_the_sparse_backward_pass_is_exact_when_it_skips_nothing(loaded, pairs, monkeypatch):
     model, _ = loaded
-    monkeypatch.setattr(sparse_backward, "SKIPPED_SHARE", 0)
     monkeypatch.setattr(sparse_backward, "VOCABULARY_SHARE", 1)
-    sparse = gradient(model, TokenLosses(model, sparse_backward=True)(pairs).sum())
+    sparse = gradient(model, TokenLosses(model, skipped_share=1e-30)(pairs).sum())
     torch.testing.assert_close(sparse, gradient(model, stock_loss(model, pairs)), atol=1e-4, rtol=1e-4)
 
 
 def test_the_sparse_gradient_points_the_same_way_as_the_exact_one(loaded, pairs):
     model, _ = loaded
     torch.manual_seed(0)
-    sparse = gradient(model, TokenLosses(model, sparse_backward=True)(pairs).sum())
+    sparse = gradient(model, TokenLosses(model, skipped_share=0.001)(pairs).sum())
     exact = gradient(model, stock_loss(model, pairs))
-    assert 0.001 < (sparse - exact).norm() / exact.norm() < 0.15
+    assert 0.001 < (sparse - exact).norm() / exact.norm() < 0.05
 
 
 @given(st.lists(st.integers(0, 1000), min_size=1, max_size=40))
 def test_skipped_rows_hold_no_more_than_their_share(sizes):
     rows = torch.tensor(sizes, dtype=torch.float)[:, None]
-    kept, total = rows[largest_rows(rows)].square(), rows.square().sum()
-    assert kept.sum() >= (1 - SKIPPED_SHARE - 1e-6) * total
-    assert not total or kept.sum() - kept.min() < (1 - SKIPPED_SHARE + 1e-6) * total
+    kept, total = rows[largest_rows(rows, 0.01)].square(), rows.square().sum()
+    assert kept.sum() >= (0.99 - 1e-6) * total
+    assert not total or kept.sum() - kept.min() < (0.99 + 1e-6) * total
 
 
 def test_an_overflow_is_not_skipped():
-    assert 1 in largest_rows(torch.tensor([[1.0], [torch.inf], [0.0]]))
+    assert 1 in largest_rows(torch.tensor([[1.0], [torch.inf], [0.0]]), 0.01)
 
 
 def test_sampled_words_are_unbiased_and_the_largest_always_kept():

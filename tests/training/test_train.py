@@ -37,7 +37,7 @@ def settings(tmp_path_factory):
 
 def command(tasks, settings, output, *more):
     options = [
-        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        f"--{name.replace('_', '-')}={value}"
         for name, value in settings.model_dump(exclude_defaults=True).items()
     ]
     return [*PROGRAM, "train", str(tasks.path), "-o", str(output), *options, *more]
@@ -86,7 +86,7 @@ def test_a_killed_run_resumes_to_the_very_same_weights(tasks, settings, tmp_path
 
 def test_two_processes_learn_what_one_does(tasks, settings, tmp_path):
     # An odd batch and small passes, so that the processes differ in examples, tokens and number of passes.
-    chosen = settings(batch_size=5, max_steps=6, exact_gradients=True, learning_rate=1e-3)
+    chosen = settings(batch_size=5, max_steps=6, skip_gradient=0, learning_rate=1e-3)
     alone = train(tasks, chosen, tmp_path / "one")
     # What torchrun sets up, but listening on loopback only.
     listener = socket.create_server(("127.0.0.1", 0))

@@ -27,9 +27,9 @@ def _options(kind: type[BaseModel], **options: tuple[Any, str]) -> Callable[[Com
             command = click.option(
                 f"--{name.replace('_', '-')}",
                 default=",".join(default) if isinstance(default, tuple) else default,
-                show_default=bool(default),
+                show_default=default is not None,
                 help=text,
-                **({"is_flag": True} if value_type is bool else {"type": value_type}),
+                type=value_type,
             )(command)
         return command
 
@@ -46,7 +46,7 @@ _training_options = _options(
     budget=(int, "Most tokens in an input.  [default: what the model reads, up to 1024]"),
     validate_every=(int, "Steps between validations.  [default: a twentieth of the run, at least 100]"),
     validation_examples=(int, "[default: an eighth of the examples between validations, up to 2000]"),
-    exact_gradients=(bool, "On a CPU, do not skip the tokens with the least gradient. Slower."),
+    skip_gradient=(float, "The share of the squared gradient that BART on a CPU may skip; 0 is exact."),
 )
 _weight_option = click.option(
     "--weight",
