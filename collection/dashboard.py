@@ -6,6 +6,7 @@ from useevents.collection.dashboard_access import PREFIX, researcher_only, signa
 from useevents.collection.dashboard_events import attach_events
 from useevents.collection.dashboard_insights import attach_insights
 from useevents.collection.dashboard_overview import attach_overview
+from useevents.collection.dashboard_play import attach_play
 from useevents.collection.dashboard_review import attach_review
 from useevents.collection.dashboard_site import dashboard_threads
 from useevents.collection.dashboard_workers import attach_workers
@@ -21,5 +22,12 @@ def dashboard_path(study: Study) -> str:
 def attach_dashboard(app: web.Application) -> None:
     app.middlewares.append(researcher_only(app[STUDY]))
     app.cleanup_ctx.append(dashboard_threads)
-    for attach in (attach_overview, attach_review, attach_workers, attach_events, attach_insights):
+    for attach in (
+        attach_overview,
+        attach_review,
+        attach_workers,
+        attach_events,
+        attach_insights,
+        attach_play,
+    ):
         attach(app)

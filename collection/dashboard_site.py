@@ -25,6 +25,7 @@ NAVIGATION = {
     "/dashboard/workers": "Workers",
     "/dashboard/events": "Events",
     "/dashboard/insights": "Insights",
+    "/dashboard/play": "Play",
 }
 ROWS_PER_PAGE = 50
 READING_THREADS = 3
