@@ -8,8 +8,6 @@ from useevents.training.examples import HISTORY_KINDS
 from useevents.training.scenes import MAX_HISTORY, Setting, scene_of, step_of
 from useevents.world.actions import Outcome, act
 from useevents.world.state import World
-from useevents.world.triples import update_lines
-from useevents.world.updates import parse_update
 from useevents.world.world_updates import update_world
 
 
@@ -44,8 +42,7 @@ class Turn(NamedTuple):
     @property
     def agrees(self) -> bool:
         """Whether the predicted update is the true one, in any order."""
-        predicted = parse_update("\n".join(self.update or []))
-        return bool(predicted and self.truth and set(update_lines(*predicted)) == set(self.truth.update))
+        return bool(self.truth and self.update and set(self.update) == set(self.truth.update))
 
 
 def view_of(setting: Setting) -> View:
