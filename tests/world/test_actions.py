@@ -5,7 +5,7 @@ import pytest
 from tests.support.worlds import forge, play
 from useevents.world.actions import act, named_nodes
 from useevents.world.game_text import game_text
-from useevents.world.triples import facts, graph
+from useevents.world.triples import graph, node_triples
 
 
 @pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def test_named_nodes_do_not_depend_on_the_outcome():
 
 def test_the_graph_of_a_room_is_traced_to_nodes():
     world = forge()
-    about = {fact.triple: fact.node.id for fact in facts(world, "forge")}
+    about = {triple: node.id for node in world.subtree("forge") for triple in node_triples(world, node)}
     assert list(about) == graph(world, "forge")
     assert about["apprentice", "IS_WEARING", "cap"] == "cap"
     assert about["forge", "HAS_BACKSTORY", "It is old."] == "forge"

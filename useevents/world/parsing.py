@@ -106,7 +106,7 @@ def matches(words: str, nodes: Iterable[Node], seen_from: Node | None, *, forgiv
             ranked.append((1, len(name), node))
         elif lengths := [len(alias) for alias in node.aliases or (node.name,) if query in _plural(alias)]:
             ranked.append((2, min(lengths), node))
-    ranked.sort(key=lambda entry: entry[:2])
+    ranked.sort(key=lambda entry: (entry[0], entry[1], entry[2].id))
     return [node for _, _, node in ranked]
 
 

@@ -76,13 +76,12 @@ def find_actor(world: World, name: str | None = None) -> str:
     characters = [node for node in world.of_kind("character") if node.container != VOID]
     if not characters:
         raise UserError("The world has no character in any room. Add one to act.")
-    by_name = {plain(node.name).casefold(): node.id for node in reversed(characters)}
     if name is None:
         return characters[0].id
-    if any(node.id == name for node in characters):
-        return name
-    if found := by_name.get(plain(name).casefold()):
-        return found
+    by_id = [node for node in characters if node.id == name]
+    by_name = [node for node in characters if plain(node.name).casefold() == plain(name).casefold()]
+    if by_id or by_name:
+        return (by_id or by_name)[0].id
     raise UserError(
         f"The world has no character '{name}'. Use an id or a name, such as '{characters[0].id}'."
     )

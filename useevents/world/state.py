@@ -116,14 +116,6 @@ class World:
             yield node
             pending.extend(reversed(node.contents))
 
-    def room_of(self, node_id: str) -> Node | None:
-        while node_id != VOID:
-            node = self.nodes[node_id]
-            if node.kind == "room":
-                return node
-            node_id = node.container
-        return None
-
     def scene(self, room_id: str) -> "World":
         """One room as a world of its own, with namesakes numbered afresh. Its exits lead to empty rooms."""
         room = self.nodes[room_id]

@@ -21,13 +21,6 @@ class Triple(NamedTuple):
         return f"{self.subject} {self.edge} {self.value}"
 
 
-class Fact(NamedTuple):
-    """A triple and the node it is about. A location is about the thing placed, not about its holder."""
-
-    node: Node
-    triple: Triple
-
-
 def holding_edge(node: Node) -> str:
     """How a character that has this object has it."""
     if not node.equipped:
@@ -50,7 +43,7 @@ def flag_triple(node: Node, flag: Flag) -> Triple:
 
 
 def node_triples(world: World, node: Node) -> list[Triple]:
-    """All that the Graph says about one node, its location first."""
+    """All that the Graph says about one node, its location first. A holder's triples omit what it holds."""
     label = node.label
     triples = [] if node.container == VOID else [location_triple(world, node)]
     triples.append(Triple(label, "IS_TYPE", node.kind))
@@ -68,11 +61,6 @@ def node_triples(world: World, node: Node) -> list[Triple]:
     if node.kind == "character":
         triples += [Triple(label, edge, f"{node.properties[key]:g}") for edge, key in LEVEL_EDGES.items()]
     return triples
-
-
-def facts(world: World, root: str) -> list[Fact]:
-    """The Graph of a room, or of any other node and its contents, traced to nodes."""
-    return [Fact(node, triple) for node in world.subtree(root) for triple in node_triples(world, node)]
 
 
 def graph(world: World, root: str | None = None) -> list[Triple]:
