@@ -2,7 +2,8 @@
 
     python benchmarks/drafts.py [--model NAME]... [--events RAW.jsonl] [--limit N] [--save DRAFTS.jsonl]
 
-`ratio` is the first model's mean field score over the baseline's.
+`ratio` is the first model's mean field score over the baseline's. The default model takes about eight
+processor minutes.
 """
 
 import argparse
