@@ -1,6 +1,6 @@
 """Examples a second through `train`, and through Seq2SeqTrainer with its defaults and with its best flags.
 
-    python benchmarks/training.py [--examples N] [--budget N] [--tasks FOLDER]
+    python benchmarks/training.py [--examples N] [--held-out N] [--budget N] [--baselines NAME...]
 
 Each trains bart-base on the same recipe I examples, in a process of its own, with batches of eight and the
 same learning rate. Only training steps are timed. Each model then scores the same held-out labels.
@@ -42,7 +42,7 @@ from useevents.training.world_model import WorldModel
 
 LIGHT = Path(__file__).resolve().parents[2] / "shared" / "light"
 BATCH_SIZE = TrainSettings(recipe="I").batch_size
-BASELINES = ("defaults", "best_flags")
+BASELINES = ("defaults", "best_flags", "length_grouping")
 Texts = list[tuple[str, str]]
 
 
@@ -65,7 +65,7 @@ def stock(
     trainer = Seq2SeqTrainer(
         model=model,
         args=Seq2SeqTrainingArguments(str(scratch), num_train_epochs=1, save_strategy="no", **flags),
-        train_dataset=grouped_by_length(rows) if flags else rows,
+        train_dataset=grouped_by_length(rows) if "train_sampling_strategy" in flags else rows,
         data_collator=DataCollatorForSeq2Seq(tokenizer, model),
     )
     started, cpu_started = time.perf_counter(), time.process_time()
@@ -75,14 +75,15 @@ def stock(
     return cost | loss_of(TokenLosses(model.eval()).score(pairs))
 
 
-def best_flags() -> dict[str, Any]:
+def flags_of(baseline: str) -> dict[str, Any]:
+    if baseline == "defaults":
+        return {}
     device = choose_device("auto")
-    return {
-        "bf16": has_bf16(device),
-        "use_cpu": device.type == "cpu",
-        "optim": "adamw_torch_fused",
-        "train_sampling_strategy": "sequential",
-    }
+    flags = {"bf16": has_bf16(device), "use_cpu": device.type == "cpu", "optim": "adamw_torch_fused"}
+    if baseline == "length_grouping":
+        return flags | {"train_sampling_strategy": "sequential"}
+    # One example at a time has no padding at all, which on a CPU beats length grouping.
+    return flags | {"per_device_train_batch_size": 1, "gradient_accumulation_steps": BATCH_SIZE}
 
 
 def grouped_by_length(rows: list[Any]) -> list[Any]:
@@ -153,10 +154,10 @@ def in_own_process(function: Any, *arguments: Any) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--examples", type=int, default=24)
-    parser.add_argument("--held-out", type=int, default=24)
+    parser.add_argument("--held-out", type=int, default=16)
     parser.add_argument("--budget", type=int, help="default: that of `train`")
     parser.add_argument("--tasks", type=Path, help="default: built from ../shared/light")
-    parser.add_argument("--baselines", nargs="+", choices=BASELINES, default=BASELINES)
+    parser.add_argument("--baselines", nargs="+", choices=BASELINES, default=BASELINES[:2])
     options = parser.parse_args()
     settings = TrainSettings(recipe="I", max_steps=options.examples // BATCH_SIZE, budget=options.budget)
     with tempfile.TemporaryDirectory() as folder:
@@ -165,8 +166,7 @@ def main() -> None:
         examples, held_out = texts_of(tasks, settings, options.held_out)
         runs = {"train": in_own_process(ours, tasks, settings, held_out, scratch)}
         for name in options.baselines:
-            flags = best_flags() if name == "best_flags" else {}
-            runs[name] = in_own_process(stock, settings.model, examples, held_out, scratch, flags)
+            runs[name] = in_own_process(stock, settings.model, examples, held_out, scratch, flags_of(name))
     for name, run in runs.items():
         run["examples_per_second"] = len(examples) / run["seconds"]
         if name != "train":
