@@ -2,8 +2,8 @@
 
     python benchmarks/scale.py
 
-The baseline is the smaller study, scaled up. `ratio` is ten over the worst growth in time, among whatever takes
-a second or more at 100,000 events.
+The baseline is the smaller study, scaled up. `ratio` is ten over the worst growth in time, among whatever
+takes a second or more at 100,000 events.
 """
 
 import json
