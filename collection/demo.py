@@ -30,7 +30,7 @@ from useevents.events import KINDS, Grounding, Invalid
 from useevents.grounding.settings import DrafterSettings
 from useevents.progress import note
 
-DEMO_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
+DEMO_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 DEMO_EVENTS = 10
 CAREFUL = ("scripted-careful-1", "scripted-careful-2", "scripted-careful-3")
 CARELESS = "scripted-careless"

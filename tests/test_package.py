@@ -1,6 +1,7 @@
 """The package as it is built and installed."""
 
 import ast
+import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.program import refusal
+from tests.support.program import refusal, run
 
 ROOT = Path(__file__).parents[1]
 MAPPED = ("collection", "converters", "frontends", "grounding", "training")
@@ -78,6 +79,11 @@ def test_serving_does_not_load_torch():
 )
 def test_a_mistyped_command_is_one_line(arguments, tmp_path):
     assert "--help" in refusal(*arguments, cwd=tmp_path)
+
+
+def test_the_program_runs_in_an_ascii_locale():
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "Commands:" in run("--help", env=ascii_only).stdout
 
 
 def test_the_wheel_holds_every_source_and_data_file(tmp_path):

@@ -146,7 +146,10 @@ class _Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(int(self.headers["Content-Length"]))
+        if not sent:  # The client was killed between its headers and its body.
+            return
+        request = json.loads(sent)
         status, body = self.server.fake.answer(self.path, self.headers["Authorization"], request)
         with suppress(ConnectionError):  # A stalled request's client has often left.
             self.send_response(status)

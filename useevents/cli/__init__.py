@@ -1,6 +1,7 @@
 """The useevents program."""
 
 import importlib
+import io
 import os
 import pkgutil
 import sqlite3
@@ -18,14 +19,21 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
-        sys.exit(cli.main(prog_name="useevents", standalone_mode=False))
+        # Not cli.main(): click 7's refuses to start in an ASCII locale.
+        with cli.make_context("useevents", sys.argv[1:]) as context:
+            cli.invoke(context)
+        sys.stdout.flush()
+    except click.exceptions.Exit as done:
+        sys.exit(done.exit_code)
     except UserError as error:
         _refuse(str(error))
     except click.ClickException as error:
-        context = getattr(error, "ctx", None)
-        _refuse(error.format_message() + (f" See '{context.command_path} --help'." if context else ""))
-    except click.Abort:
+        failed = getattr(error, "ctx", None)
+        _refuse(error.format_message() + (f" See '{failed.command_path} --help'." if failed else ""))
+    except (click.Abort, KeyboardInterrupt, EOFError):
         sys.exit(130)
     except sqlite3.DatabaseError as error:
         _refuse(storage_problem(error))
