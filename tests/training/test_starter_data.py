@@ -11,7 +11,6 @@ from useevents.converters.objects import STARTER_OBJECTS, read_objects
 from useevents.events import ACTOR, ROLES
 from useevents.world.actions import act
 from useevents.world.environment import environment_rooms
-from useevents.world.nodes import new_object
 from useevents.world.simulation import simulate
 from useevents.world.vocabulary import NO_MUTATION
 
@@ -46,17 +45,7 @@ def all_differ(values):
 
 
 def furnished_room(name):
-    """A starter room in which every container holds what the file says that it contains."""
-    world = next(world for world in environment_rooms(ENVIRONMENT) if next(iter(world)).name == name)
-    ids = {node.name: node.id for node in world}
-    for holder in ENVIRONMENT["objects"].values():
-        for item in entries("objects", holder.get("contains", [])):
-            if holder["name"] in ids and item["name"] not in ids:
-                flags = [flag for flag in FLAGS if item[f"is_{flag}"]]
-                world.add(
-                    new_object(world.new_id(item["name"]), item["name"], ids[holder["name"]], "", flags)
-                )
-    return world
+    return next(world for world in environment_rooms(ENVIRONMENT) if next(iter(world)).name == name)
 
 
 def without_articles(names):

@@ -43,6 +43,8 @@ class _Character(BaseModel):
 class _Object(BaseModel):
     name: str
     descriptions: list[str] = []
+    contains: list[Id] = []
+    """Our own addition: LIGHT's format cannot put one object inside another."""
     is_gettable: float = 1
     is_drink: float = 0
     is_food: float = 0
@@ -88,12 +90,14 @@ class _RoomBuilder:
             f"room:{room_id}", self.entry.setting, self.entry.description, self.entry.background
         )
         self.world = World([self.room])
+        self.unfilled: dict[str, list[str]] = {}
 
     def build(self) -> World:
         for character_id in dict.fromkeys(self.entry.in_characters):
             if character := self.environment.characters.get(character_id):
                 self._add_character(character)
         self._add_objects(self.entry.in_objects, self.room.id)
+        self._fill_containers()
         exits = []
         for neighbor_id in dict.fromkeys(self.entry.neighbors):
             if (neighbor := self.environment.neighbors.get(neighbor_id)) and neighbor.destination.strip():
@@ -121,13 +125,22 @@ class _RoomBuilder:
         added = {}
         for object_id in dict.fromkeys(object_ids):
             if entry := self.environment.objects.get(object_id):
-                scores = entry.model_dump(exclude={"name", "descriptions"})
+                scores = entry.model_dump(exclude={"name", "descriptions", "contains"})
                 flags = [key.removeprefix("is_") for key, score in scores.items() if score > FLAG_THRESHOLD]
                 added[object_id] = self.world.new_id(entry.name)
                 self.world.add(
                     new_object(added[object_id], entry.name, container, self._pick(entry.descriptions), flags)
                 )
+                self.unfilled[added[object_id]] = entry.contains
         return added
+
+    def _fill_containers(self) -> None:
+        """Each object is put inside one other at most, so a file with a cycle still ends."""
+        placed: set[str] = set()
+        while self.unfilled:
+            container, contents = self.unfilled.popitem()
+            self._add_objects([object_id for object_id in contents if object_id not in placed], container)
+            placed.update(contents)
 
     def _pick(self, texts: list[str]) -> str:
         if not texts:

@@ -97,7 +97,8 @@ def indefinite(node: Node) -> str:
     name = plain(node.name)
     if node.kind != "object" or _ARTICLE.match(name):
         return definite(node)
-    is_plural = name.endswith("s") and not name.endswith(("ss", "us"))
+    head = name.partition(" of ")[0]
+    is_plural = head.endswith("s") and not head.endswith(("ss", "us"))
     guess = "some" if is_plural else "an" if name.lower().startswith(tuple("aeiou")) else "a"
     return f"{plain(node.prefix) or guess} {name}"
 
