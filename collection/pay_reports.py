@@ -12,6 +12,7 @@ from useevents.collection.study import Study
 from useevents.events import KINDS
 
 HOUR, DAY = 3600, 86400
+EVENT_STAGES = ("narration", "grounding")
 PACE_SECONDS = 7 * DAY
 LONGEST_ONBOARDING_SECONDS = 15 * 60
 
@@ -163,7 +164,7 @@ def _work_left(study: Study, made: int, work: Counter[tuple[str, str]]) -> tuple
         "SELECT count(*) FROM items i WHERE state = 'dropped' AND EXISTS (SELECT 1 FROM submissions "
         "WHERE item_id = i.id AND stage = 'grounding' AND +verdict = 'approved')"
     )
-    reviewed = {stage: work[stage, "all"] - work[stage, "pending"] for stage in ("narration", "grounding")}
+    reviewed = {stage: work[stage, "all"] - work[stage, "pending"] for stage in EVENT_STAGES}
     kept = (work["narration", "approved"] or 1) / (reviewed["narration"] or 1)
     groundings_each = reviewed["grounding"] / (made + invalid)
     counts = item_counts(study)
@@ -179,11 +180,12 @@ def _work_left(study: Study, made: int, work: Counter[tuple[str, str]]) -> tuple
 
 
 def _items_a_day(study: Study) -> float:
-    """The pace over the latest week in which work came in."""
+    """The pace over the latest week in which work on events came in."""
+    event_work = f"+worker_id IS NOT NULL AND +stage IN {EVENT_STAGES}"
     [(count, first, last)] = study.rows(
         "SELECT count(*), min(submitted_at - seconds), max(submitted_at) FROM submissions "
-        "WHERE +worker_id IS NOT NULL AND submitted_at > "
-        "(SELECT submitted_at FROM submissions WHERE +worker_id IS NOT NULL ORDER BY id DESC LIMIT 1) - ?",
+        f"WHERE {event_work} AND submitted_at > "
+        f"(SELECT submitted_at FROM submissions WHERE {event_work} ORDER BY id DESC LIMIT 1) - ?",
         PACE_SECONDS,
     )
     return float(count * DAY / max(last - first, 1))

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from useevents.collection import ledger
+from useevents.collection.pay_reports import DAY
 from useevents.collection.prolific_bonuses import unpaid_bonuses
 from useevents.collection.prolific_listings import Listing, listings, vacant_places
 from useevents.collection.prolific_sittings import APPROVED, AWAITING, LEFT, MISSING, Sitting, sittings_where
 from useevents.collection.study import Study
 
-DAY = 86400
 WARNING_DAYS = 7
 
 

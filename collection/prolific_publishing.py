@@ -10,7 +10,7 @@ from functools import partial
 
 from useevents.collection.items import item_counts
 from useevents.collection.ledger import money, require_room, spare_cents
-from useevents.collection.pay_reports import forecast
+from useevents.collection.pay_reports import EVENT_STAGES, forecast
 from useevents.collection.prolific_client import Balance, Prolific
 from useevents.collection.prolific_groups import workspace_of
 from useevents.collection.prolific_listings import (
@@ -96,6 +96,8 @@ async def quote(
         raise UserError(f"Prolific work is paid. Set {name}.reward_cents and budget.cap_cents in study.toml.")
     if settings.access == "closed" or stage.is_complete():
         raise UserError(f"The {name} stage is closed or complete. Open it, or raise the targets.")
+    if item_minutes is not None and math.isnan(item_minutes):
+        raise UserError("--minutes must be a number, such as 4 or 2.5.")
     require_public_address(study)
     await workspace_balance(study, prolific)
     items = min(study.settings.prolific.items_per_sitting, settings.max_per_worker)
@@ -201,8 +203,10 @@ def _measured_minutes(study: Study, name: str) -> float:
 def _items_expected(stage: Stage) -> int:
     """A stage may have little work today and much to come."""
     study = stage.study
-    if seen := forecast(study):
-        to_come = seen.items_left.get(stage.name, 0)
+    if stage.name not in EVENT_STAGES:
+        to_come = 0
+    elif seen := forecast(study):
+        to_come = seen.items_left[stage.name]
     else:
         counts = item_counts(study)
         to_come = sum(max(0, study.settings.targets.of(kind) - counts[kind, "usable"]) for kind in KINDS)

@@ -59,6 +59,14 @@ def test_a_stage_with_no_work_is_published_when_work_comes(on):
     assert (on.remote.status, on.remote.places) == ("ACTIVE", 1)
 
 
+def test_the_default_ceiling_follows_each_stages_own_work(on):
+    configure(on.study, targets__normal=120, grounding__reward_cents=100, evaluation__reward_cents=100)
+    configure(on.study, evaluation__models=["a"], evaluation__tasks="tasks", evaluation__interactions=12)
+    for stage in ("grounding", "evaluation"):
+        on.agree(stage)
+    assert on.study.pairs("SELECT stage, most_places FROM listings") == {"grounding": 50, "evaluation": 5}
+
+
 def test_no_more_places_open_than_were_agreed_to(on):
     remote = on.publish(places=1)
     on.complete()

@@ -108,12 +108,12 @@ def hourly(folder: Path, as_json: bool) -> None:
     """Show real hourly pay, lowest first."""
     from useevents.cli.tables import print_table
     from useevents.collection.ledger import money
-    from useevents.collection.pay_reports import hourly_pay
+    from useevents.collection.pay_reports import Earnings, hourly_pay
     from useevents.collection.study import Study
 
     with Study(folder) as study:
         rates = hourly_pay(study)
-    tables = {
+    tables: dict[str, dict[str, Earnings]] = {
         "stage": {**rates.stages, "all, with bonuses": rates.overall},
         "worker": {worker.name: worker for worker in rates.workers},
     }
