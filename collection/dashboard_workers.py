@@ -30,7 +30,7 @@ from useevents.errors import UserError
 from useevents.events import MAX_NAME, one_line
 
 MAX_LIST_BYTES = 8 << 20
-MAX_LISTED_WORKERS = 20_000
+MAX_LISTED_WORKERS = 5000
 SETTINGS_SECONDS = 3
 
 

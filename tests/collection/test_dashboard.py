@@ -10,28 +10,32 @@ import openpyxl
 import pytest
 from aiohttp import web
 
+from tests.support.events import make_event
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.large_study import make_large_study
 from tests.support.researcher import Researcher, request
 from tests.support.studies import (
     NO_CHECKS,
     Server,
+    configure,
     do,
     draft_unchanged,
     hand_in,
     make_study,
+    ready_to_ground,
     take,
     wait_until,
 )
 from useevents.collection.dashboard import attach_dashboard, dashboard_path
 from useevents.collection.exporting import record_export
 from useevents.collection.guards import MAX_BODY_BYTES
+from useevents.collection.importing import import_work
 from useevents.collection.ledger import money
 from useevents.collection.pay_reports import forecast, hourly_pay
 from useevents.collection.reviews import decide, review_queue, undo
 from useevents.collection.site import STUDY
 from useevents.collection.workers import ensure_worker, find_worker
-from useevents.events import Narration, Thing
+from useevents.events import Invalid, Narration, Repair, Thing
 from useevents.grounding.drafter import unchanged_grounding
 
 MARKUP = "<img src=x onerror=alert(1)>{{7*7}}\"'"
@@ -297,6 +301,26 @@ def test_an_events_history_runs_from_narration_to_export_with_text_kept_as_text(
         page = researcher.get(path).text
         assert "<img src=x" not in page.casefold()
         assert escape("<img src=x") in page
+
+
+def test_imported_invalid_and_planted_work_can_be_opened(study, researcher):
+    import_work(study, [], [make_event(repairs=[Repair(field="held", before="Primray", after="primary")])])
+    imported = study.value("SELECT max(id) FROM items")
+    assert re.search("Narration by import .* Primray primary", words(researcher.get(f"/events/{imported}")))
+
+    with study.transaction():
+        decide(study, [do(study, "writer", "narration")], "approved")
+        item, _ = ground_newest(study, "doubter", Invalid(reason="It is nonsense."))
+    assert "Marked invalid. It is nonsense." in words(researcher.get(f"/events/{item}"))
+
+    configure(study, quality__planted_share=0.5)
+    with study.transaction():
+        ready_to_ground(study, 4)
+        for _ in range(4):
+            do(study, "tested", "grounding")
+    configure(study, quality__planted_share=0)
+    planted = study.value("SELECT submission_id FROM planted")
+    assert "planted error: never in the dataset" in words(researcher.get(f"/review?submission={planted}"))
 
 
 def test_the_overview_counts_the_funnel_and_the_money(study, researcher):
