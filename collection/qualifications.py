@@ -14,7 +14,7 @@ from useevents.collection.invites import Invites
 from useevents.collection.mephisto_database import StudyMephistoDB
 from useevents.collection.onboarding import quiz_result
 from useevents.collection.sections import Access
-from useevents.collection.workers import Worker, all_workers
+from useevents.collection.workers import Worker, worker_by_id
 
 ALLOWED = "useevents-allowed"
 BLOCKED = "useevents-blocked"
@@ -52,10 +52,14 @@ class Qualifications:
             self._standings[worker.pseudonym] = worker.standing
         return found
 
-    def update_standings(self) -> None:
-        for worker in all_workers(self._db.study):
-            if self._standings.get(worker.pseudonym) != worker.standing:
-                self.mephisto_worker(worker)
+    def outdated_workers(self) -> list[Worker]:
+        """Those whose standing has changed since Mephisto was last told."""
+        standings = self._db.study.rows("SELECT id, pseudonym, standing FROM workers")
+        return [
+            worker_by_id(self._db.study, id_)
+            for id_, name, now in standings
+            if self._standings.get(name) != now
+        ]
 
     def restore_quiz(self, worker: Worker, mephisto_worker: MephistoWorker, stage: str) -> None:
         """Grant a pass that study.db has and Mephisto has lost."""

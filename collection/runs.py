@@ -24,7 +24,7 @@ from useevents.collection.study import Study
 from useevents.collection.workers import worker_by_id
 
 # Workers' requests get a turn after this many of Mephisto's records have been updated.
-UPDATES_PER_TURN = 20
+UPDATES_PER_TURN = 10
 
 
 class Runs:
@@ -92,7 +92,9 @@ class Runs:
 
     async def catch_up(self) -> None:
         """Tell Mephisto what study.db has learnt, from this process or any other."""
-        self._qualifications.update_standings()
+        for worker in self._qualifications.outdated_workers():
+            self._qualifications.mephisto_worker(worker)
+            await asyncio.sleep(0)
         latest = self._latest_changes()
         ended = self._held.difference(self._study.column("SELECT id FROM claims WHERE state = 'open'"))
         self._stale |= ended.union(

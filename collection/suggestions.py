@@ -52,7 +52,7 @@ def _judge(worker: Worker, verdicts: Counter[str], planted: list[bool], copied: 
     if planted:
         evidence.append(f"caught {planted.count(True)} of {len(planted)} planted errors")
     if copied:
-        evidence.append(f"{copied} near-duplicates")
+        evidence.append(f"{copied} flagged as near-duplicate")
     copies = copied >= FEWEST_REVIEWS and copied > verdicts["approved"]
     if suspicion(planted) >= SUSPECTED or copies or (acceptance is not None and acceptance < BLOCK_BELOW):
         return Suggestion(worker, "blocked", "; ".join(evidence))
