@@ -11,6 +11,7 @@ import useevents.collection.mephisto_import  # noqa: F401
 
 # isort: split
 from mephisto.abstractions.architects import local_architect
+from mephisto.abstractions.blueprint import TaskBuilder
 from mephisto.abstractions.blueprints.abstract.static_task.static_blueprint import (
     BLUEPRINT_TYPE_STATIC,
     SharedStaticTaskState,
@@ -28,9 +29,15 @@ from omegaconf import OmegaConf
 from useevents.converters.objects import read_objects
 
 
+class NoFrontEnd(TaskBuilder):
+    def build_in_dir(self, build_dir: str) -> None:
+        """Scripted workers load no page."""
+
+
 @register_mephisto_abstraction()
 class PlainStaticBlueprint(StaticBlueprint):
     BLUEPRINT_TYPE = BLUEPRINT_TYPE_STATIC
+    TaskBuilderClass = NoFrontEnd
 
 
 def serve(folder: Path, port: str, units: int) -> None:

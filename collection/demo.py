@@ -27,10 +27,8 @@ from useevents.collection.status import targets_reached
 from useevents.collection.study import Study, create_study
 from useevents.errors import UserError
 from useevents.events import KINDS, Grounding, Invalid
-from useevents.grounding.settings import DrafterSettings
 from useevents.progress import note
 
-DEMO_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 DEMO_EVENTS = 10
 CAREFUL = ("scripted-careful-1", "scripted-careful-2", "scripted-careful-3")
 CARELESS = "scripted-careless"
@@ -38,12 +36,11 @@ NEWCOMER = "scripted-newcomer"
 POLL_SECONDS = 0.5
 
 
-def run_demo(folder: Path, objects_file: Path | None, model: str = DEMO_MODEL) -> None:
+def run_demo(folder: Path, objects_file: Path | None) -> None:
     started = time.monotonic()
     settings = Settings(
         title="Demo with scripted workers",
         targets=Targets.in_default_mix(DEMO_EVENTS),
-        drafter=DrafterSettings(model=model),
         # Scripts answer at once, and know no narration but their own.
         quality=QualitySettings(fastest_narration_seconds=0, fastest_grounding_seconds=0, planted_share=0),
     )
@@ -102,14 +99,17 @@ async def _run_study(study: Study) -> None:
         note("5. " + export_dataset(study, study.folder / "dataset"))
 
         note("6. Leaving some work for you to review and to do.")
-        targets = {f"targets.{kind}": target for kind, target in Targets.in_default_mix(2 * DEMO_EVENTS)}
-        edit_settings(study.settings_path, targets | {"narration.access": "open", "grounding.access": "open"})
+        more = {f"targets.{kind}": target for kind, target in Targets.in_default_mix(2 * DEMO_EVENTS)}
+        opened = {"narration.access": "open", "grounding.access": "open"}
+        # Normal events first, since they have the full grounding form.
+        edit_settings(study.settings_path, opened | {"targets.normal": more["targets.normal"]})
         for name in CAREFUL[:2]:
             while not await crowd.work(name):
                 await asyncio.sleep(POLL_SECONDS)
         _review(study)
         await _drafts_done(study)
         await crowd.work(NEWCOMER)
+        edit_settings(study.settings_path, more)
 
 
 async def _drafts_done(study: Study) -> None:

@@ -6,11 +6,9 @@ from useevents.collection.workers import find_worker
 from useevents.event_files import load_events
 from useevents.world.simulation import simulate
 
-SMALLEST_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
 
 def test_the_demo_ends_with_a_dataset_that_executes_and_work_to_try(tmp_path, capsys):
-    run_demo(tmp_path / "demo", None, SMALLEST_MODEL)
+    run_demo(tmp_path / "demo", None)
     events = [event for path in (tmp_path / "demo/dataset").glob("*.jsonl") for event in load_events(path)]
     assert len(events) == DEMO_EVENTS
     assert {(event.kind, simulate(event).update == ["NO_MUTATION"]) for event in events} == {
