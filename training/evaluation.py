@@ -5,17 +5,20 @@ scores = evaluate(WorldModel("model"), TaskFolder("tasks"), EvaluationSettings(s
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
 from useevents.errors import UserError
 from useevents.progress import note, progress_bar
+from useevents.training.constrained import constrained_updates
 from useevents.training.examples import Example
 from useevents.training.intervals import Tally, tally
 from useevents.training.metrics import Ratios, cluster_of, judge, trivial_answer
 from useevents.training.recipes import RECIPES
 from useevents.training.run_record import EvaluationSettings
 from useevents.training.scores import (
+    CONSTRAINED,
     PERPLEXITY,
     PROBES,
     ModelScores,
@@ -24,8 +27,9 @@ from useevents.training.scores import (
     Sample,
 )
 from useevents.training.task_folder import TaskFolder
-from useevents.training.tasks import Split
+from useevents.training.tasks import TASKS, Split
 from useevents.training.world_model import WorldModel
+from useevents.world.updates import parse_update
 
 SAMPLES = 4
 Observed = Sequence[tuple[Example, Ratios]]
@@ -72,9 +76,17 @@ def evaluate(
         sorted(label_lengths, key=label_lengths.__getitem__),
         batch_size,
     )
+    # Decoding is greedy, so the constraint has nothing to change in an update that parses already.
+    updates = (example.input for examples in asked.values() for example in examples if _is_update(example))
+    constrained = answers | _in_batches(
+        "Constraining",
+        partial(constrained_updates, model, max_new_tokens=settings.max_new_tokens),
+        [text for text in dict.fromkeys(updates) if not parse_update(answers[text])],
+        batch_size,
+    )
     found: dict[Split, dict[str, ProbeScores]] = {split: {} for split in splits}
     for (split, probe), examples in sets.items():
-        found[split][probe.name] = _probe_scores(examples, asked[split, probe], losses, answers)
+        found[split][probe.name] = _probe_scores(examples, asked[split, probe], losses, answers, constrained)
     return ModelScores(run=model.record, settings=settings, tasks_hash=tasks.content_hash, splits=found)
 
 
@@ -111,6 +123,7 @@ def _probe_scores(
     asked: list[Example],
     losses: dict[tuple[str, str], tuple[float, int]],
     answers: dict[str, str],
+    constrained: dict[str, str],
 ) -> ProbeScores:
     observed = [
         (
@@ -119,7 +132,13 @@ def _probe_scores(
         )
         for example in examples
     ]
-    judged: Observed = [*observed, *((example, judge(example, answers[example.input])) for example in asked)]
+    judged: Observed = [
+        *observed,
+        *(
+            (example, _both_ways(example, answers[example.input], constrained[example.input]))
+            for example in asked
+        ),
+    ]
     return ProbeScores(
         metrics=_tallies(judged),
         examples=Counter(name for _, ratios in judged for name in ratios),
@@ -131,6 +150,15 @@ def _probe_scores(
             for example in asked[:SAMPLES]
         ],
     )
+
+
+def _is_update(example: Example) -> bool:
+    return TASKS[example.task].group == "update"
+
+
+def _both_ways(example: Example, answer: str, constrained: str) -> Ratios:
+    under_constraint = judge(example, constrained) if _is_update(example) else {}
+    return judge(example, answer) | {CONSTRAINED + name: ratio for name, ratio in under_constraint.items()}
 
 
 def _tallies(observed: Observed) -> dict[str, Tally]:

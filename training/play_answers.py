@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from useevents.errors import UserError
-from useevents.training.constrained import ConstrainedUpdates
+from useevents.training.constrained import constrained_updates
 from useevents.training.play_models import MAX_MODELS, Request, fingerprint
 from useevents.training.world_model import WorldModel
 
@@ -13,7 +13,7 @@ NARRATION_TOKENS = 160
 
 
 def answer(request: Request, device: str = "auto") -> str:
-    model, constrained = _load(request.folder, request.fingerprint, device)
+    model = _load(request.folder, request.fingerprint, device)
     match request.wanted:
         case None:
             return ""
@@ -22,12 +22,12 @@ def answer(request: Request, device: str = "auto") -> str:
         case "update":
             return model.generate([request.text])[0]
         case "constrained_update":
-            return constrained.generate([request.text])[0]
+            return constrained_updates(model, [request.text])[0]
 
 
 @lru_cache(maxsize=MAX_MODELS)
-def _load(folder: Path, expected: str, device: str) -> tuple[WorldModel, ConstrainedUpdates]:
+def _load(folder: Path, expected: str, device: str) -> WorldModel:
     model = WorldModel(folder, device)
     if fingerprint(model.record) != expected:
         raise UserError(f"{folder} has been trained further since it was opened. Use a finished model.")
-    return model, ConstrainedUpdates(model)
+    return model

@@ -11,7 +11,7 @@ from rich.text import Text
 from useevents.training.intervals import Estimate
 from useevents.training.paper_results import PAPER_NOTICE, PAPER_TABLE_3, TABLE_3_COLUMNS
 from useevents.training.results import Metric, ModelResult, Results
-from useevents.training.scores import PERPLEXITY
+from useevents.training.scores import CONSTRAINED, PERPLEXITY
 from useevents.training.tasks import TASKS, Split
 
 ABSENT = "–"
@@ -93,8 +93,9 @@ def all_tables(results: Results, split: Split, *, with_paper: bool) -> Iterator[
     yield from table_3(results, split, with_paper=with_paper)
     yield from _against_baseline(results, split, "Narrations (Table 4)", TABLE_4, "Say the action back")
     for title, probe in (("Game updates", "game_update"), ("USEEVENT updates", "event_update")):
-        columns = [Column(heading, probe, metric) for metric, heading in UPDATE_METRICS.items()]
-        yield from _against_baseline(results, split, title, columns, "Always NO_MUTATION")
+        for way, prefix in (("unconstrained", ""), ("constrained", CONSTRAINED)):
+            columns = [Column(heading, probe, prefix + metric) for metric, heading in UPDATE_METRICS.items()]
+            yield from _against_baseline(results, split, f"{title}, {way}", columns, "Always NO_MUTATION")
     if models := [model for model in results.models if "environment" in model.splits[split]]:
         rows = [
             [column.title, *(_cell(metric_of(model, split, column), joiner=" ") for model in models)]
@@ -127,7 +128,8 @@ def _against_baseline(
     if models := [model for model in results.models if any(_metrics(model, split, columns))]:
         found = {name: probe for model in models for name, probe in model.splits[split].items()}
         trivial = (
-            found[probe].baseline.get(metric) if probe in found else None for _, probe, metric in columns
+            found[probe].baseline.get(metric.removeprefix(CONSTRAINED)) if probe in found else None
+            for _, probe, metric in columns
         )
         rows = [
             *(_row(model, split, columns) for model in models),

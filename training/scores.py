@@ -10,6 +10,8 @@ from useevents.training.tasks import TASKS, Group, Split
 
 SCORES_FORMAT_VERSION = 1
 PERPLEXITY = "perplexity"
+CONSTRAINED = "constrained/"
+"""Begins the name of a metric of updates that were decoded so as to parse."""
 
 
 class Probe(NamedTuple):
