@@ -31,7 +31,7 @@ class Narrator:
         self._stage, self._study = stage, stage.study
         self._process = app[MODELS] = ModelProcess()
         self._checkpoints: dict[str, Checkpoint] = {}
-        self._adopted: EvaluationSettings | None = None
+        self._adopted: tuple[object, ...] | None = None
         self._adopting = asyncio.Lock()
         self._retry: tuple[EvaluationSettings | None, float] = None, 0
         self._under_way: dict[int, asyncio.Task[dict[str, Any]]] = {}
@@ -93,10 +93,10 @@ class Narrator:
     async def _adopt(self) -> None:
         async with self._adopting:
             table = self._study.settings.evaluation
-            if table != self._adopted:
+            if (files := (table.models, table.tasks, table.split)) != self._adopted:
                 lineup = await asyncio.to_thread(read_lineup, self._study.folder, table)
                 adopt(self._study, lineup)
-                self._checkpoints, self._adopted = lineup.checkpoints, table
+                self._checkpoints, self._adopted = lineup.checkpoints, files
 
     async def _keep_ready(self) -> None:
         """Load the models early, as a slow first answer would single one out. A fault stops new work."""
