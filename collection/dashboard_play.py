@@ -18,6 +18,7 @@ from useevents.errors import UserError, describe_invalid
 from useevents.events import MAX_PHRASE, Phrase
 from useevents.training.play import Game, view_of
 from useevents.training.play_rooms import Room, read_rooms, rooms_of
+from useevents.training.recipes import RECIPES
 from useevents.world.triples import graph
 
 MAX_GAMES = 50
@@ -35,7 +36,7 @@ class Start(Parameters):
 
 
 class Choices(Parameters):
-    model: str = ""
+    model: str
     graph: bool = True
     constrained: bool = True
 
@@ -128,11 +129,15 @@ def _play_page(study: Study, key: str, table: _Table | None) -> str:
             "game": key,
             "ended": False,
             "turns": list(zip(table.game.turns, table.choices, strict=False)),
-            "chosen": [Choices(), *table.choices][-1],
+            "chosen": table.choices[-1] if table.choices else None,
             "now": view_of(setting),
             "graph": graph(world, world[actor].container),
         }
-    models = study.settings.evaluation.names
+    recipes = study.pairs("SELECT name, recipe FROM evaluation_models")
+    # Whether each has ever seen a graph, which is then the default.
+    models = {
+        name: RECIPES[recipes.get(name, "I")].graph_dropout < 1 for name in study.settings.evaluation.names
+    }
     rooms = [(group, room) for group, own in _rooms(study).items() for room in own] if models else []
     return dashboard_page(study, "play.html", models=models, rooms=rooms, most=MAX_PHRASE, **context)
 

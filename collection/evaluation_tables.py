@@ -7,20 +7,26 @@ from useevents.training.intervals import Estimate
 from useevents.training.result_tables import ABSENT, ResultTable
 
 
-def report_tables(report: Report) -> Iterator[ResultTable]:
+def report_tables(report: Report, *, narrow: bool = False) -> Iterator[ResultTable]:
+    """If `narrow`, the automatic metrics go below Table 4 instead of beside it."""
+    titles = [column.title for column in AUTOMATIC]
+    automatic = {row.name: [_number(row.automatic.get(title)) for title in titles] for row in report.models}
     yield ResultTable(
         f"{'Scripted judgements' if report.scripted else 'Human evaluation'} (Table 4)",
-        ["Model", "Recipe", "Judgements", "Workers", *MEASURES.values(), *(one.title for one in AUTOMATIC)],
+        ["Model", "Judged", "Workers", *MEASURES.values(), *([] if narrow else titles)],
         [
             [
-                *map(str, (row.name, row.recipe, row.judgements, row.workers)),
-                *(_cell(row.shares[measure]) for measure in MEASURES),
-                *(_number(row.automatic.get(column.title)) for column in AUTOMATIC),
+                *map(str, (row.name, row.judgements, row.workers)),
+                *(_cell(row.shares[measure], gap="\n" if narrow else " ") for measure in MEASURES),
+                *([] if narrow else automatic[row.name]),
             ]
             for row in report.models
         ],
         "Brackets hold 95% intervals that allow for repeat workers. “Both” counts in both columns of faults.",
     )
+    if narrow:
+        rows = [[name, *cells] for name, cells in automatic.items()]
+        yield ResultTable("Automatic metrics", ["Model", *titles], rows, "Of narrations in held-out rooms.")
     if len(report.models) > 1:
         yield ResultTable(
             f"Difference from {report.baseline}",
@@ -50,8 +56,10 @@ def report_tables(report: Report) -> Iterator[ResultTable]:
     )
 
 
-def _cell(found: Estimate, sign: str = "") -> str:
-    interval = f" [{found.interval[0]:{sign}.2f}, {found.interval[1]:{sign}.2f}]" if found.interval else ""
+def _cell(found: Estimate, sign: str = "", gap: str = " ") -> str:
+    interval = (
+        f"{gap}[{found.interval[0]:{sign}.2f}, {found.interval[1]:{sign}.2f}]" if found.interval else ""
+    )
     return f"{found.value:{sign}.2f}{interval}"
 
 

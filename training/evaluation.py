@@ -125,7 +125,7 @@ def _probe_scores(
     answers: dict[str, str],
     constrained: dict[str, str],
 ) -> ProbeScores:
-    observed = [
+    observed: Observed = [
         (
             example,
             dict.fromkeys([PERPLEXITY, f"{PERPLEXITY}/{example.task}"], losses[example.input, example.label]),

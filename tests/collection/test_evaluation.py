@@ -8,12 +8,14 @@ from collections import Counter
 
 import pytest
 
-from tests.support.evaluations import A, I, evaluation_study, evaluation_table, judge, mark, narrated
+from tests.support.evaluations import A, I, evaluation_study, evaluation_table, judge, mark, narrate, narrated
+from tests.support.prolific import completion_code, rehearsal
 from tests.support.studies import configure, take
 from useevents.collection.claims import release_claims
 from useevents.collection.evaluation_judgements import counted_judgements
 from useevents.collection.evaluation_models import adopt, read_lineup
 from useevents.collection.ledger import committed_cents
+from useevents.collection.prolific_fake_platform import new_id
 from useevents.collection.refusal import Refusal
 from useevents.collection.review_sheet import review_sheet
 from useevents.collection.reviews import decide, review_queue, undo
@@ -153,6 +155,22 @@ def test_the_allowlist_and_the_budget_hold(evaluated):
     configure(evaluated, evaluation__access="open", budget__cap_cents=15)
     judge(evaluated, "ada")
     assert cause(evaluated, "ben") == "out_of_budget"
+
+
+def test_a_sitting_on_prolific_is_paid_without_review(tmp_path, monkeypatch, table):
+    with rehearsal(
+        tmp_path / "study", monkeypatch, normal=0, evaluation=table | {"reward_cents": 100}
+    ) as prolific:
+        study = prolific.study
+        readopt(study)
+        prolific.publish("evaluation")
+        submission = prolific.fake.start(new_id(), "evaluation")
+        visit = prolific.arrive(submission)
+        for _ in range(3):
+            mark(study, narrate(study, prolific.take(visit)))
+        prolific.fake.finish(submission, completion_code(prolific.take(visit).link[0]))
+        assert prolific.sync() == []
+        assert (submission.status, len(counted_judgements(study))) == ("APPROVED", 3)
 
 
 def test_nothing_can_be_submitted_before_the_narration_or_in_its_place(evaluated):

@@ -148,7 +148,8 @@ def test_the_researcher_plays_over_several_turns(served, page):
     page.get_by_role("button", name="New game").click()
     for number, (model, action) in enumerate([(A, "drop nutmeg"), (I, "get nutmeg"), (I, MARKUP)]):
         page.get_by_label("Model").select_option(model)
-        page.get_by_label("Give the graph").set_checked(number == 1)
+        if number == 2:
+            page.get_by_label("Give the graph").uncheck()
         page.get_by_label("Your action").fill(action)
         page.get_by_role("button", name="Do it").click()
         page.locator(".turn").nth(number).wait_for()
@@ -156,7 +157,7 @@ def test_the_researcher_plays_over_several_turns(served, page):
     dropped, got, unknown = page.locator(".turn").all_inner_texts()
     assert "follows the engine" in dropped and "without the graph" in dropped
     assert "You pick up the nutmeg." in got and "applied" in got and "with the graph" in got
-    assert MARKUP in unknown and "does not know this action" in unknown
+    assert MARKUP in unknown and "without the graph" in unknown and "does not know this action" in unknown
 
     researcher, game = Researcher(served.study), page.url.rpartition("=")[2]
     by_path = researcher.post("/play/move", game=game, action="wave", model=f"../{I}")

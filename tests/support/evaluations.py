@@ -32,7 +32,10 @@ def _lineup(table):
 
 def narrated(study, name, action="wave"):
     """A claim whose narration is made up, for tests that are not about models."""
-    claim = take(study, name, "evaluation")
+    return narrate(study, take(study, name, "evaluation"), action)
+
+
+def narrate(study, claim, action="wave"):
     sql = "UPDATE evaluation_turns SET action = ?, narration = 'Time passes.' WHERE claim_id = ?"
     study.execute(sql, action, claim.id)
     return claim

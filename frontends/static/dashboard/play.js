@@ -18,6 +18,10 @@ onSubmit("start", async (form) => {
   location.assign(`?game=${game}`);
 });
 
+document.querySelector("[name=model]")?.addEventListener("change", ({ target }) => {
+  target.form.elements.graph.checked = "readsGraphs" in target.selectedOptions[0].dataset;
+});
+
 onSubmit("move", async (form) => {
   const { action, model, graph, constrained } = form.elements;
   const thinking = document.getElementById("thinking");

@@ -1,6 +1,8 @@
 """`judgements`: planning, reporting and exporting a human evaluation."""
 
 import json
+import shutil
+import sys
 from pathlib import Path
 
 import click
@@ -8,6 +10,9 @@ import click
 from useevents.cli.group import ANY_PATH, EXISTING_PATH, cli, json_option, study_argument
 from useevents.errors import UserError
 from useevents.progress import note
+
+TABLE_4_COLUMNS = 160
+"""The width of terminal that the table needs with the automatic metrics beside it."""
 
 
 @cli.group()
@@ -90,7 +95,8 @@ def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_jso
     if as_json:
         click.echo(found.model_dump_json())
         return
-    for title, headers, rows, caption in report_tables(found):
+    narrow = sys.stdout.isatty() and shutil.get_terminal_size().columns < TABLE_4_COLUMNS
+    for title, headers, rows, caption in report_tables(found, narrow=narrow):
         click.secho(title, bold=True)
         print_table(headers, rows)
         click.echo(f"{caption}\n")

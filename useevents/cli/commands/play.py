@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -86,8 +87,11 @@ def play(model: Path, graph: bool | None, only_list: bool, as_json: bool, **opti
                 except ActionTooLong as error:
                     note(str(error))
                     continue
-                turn = game.advance(action, *(answer(request, options["device"]) for request in requests))
-                click.echo(_as_json(turn) if as_json else "\n".join(_as_text(turn)))
+                started = time.monotonic()
+                answers = (answer(request, options["device"]) for request in requests)
+                narration, seconds = next(answers), time.monotonic() - started
+                turn = game.advance(action, narration, *answers)
+                click.echo(_as_json(turn, seconds) if as_json else "\n".join(_as_text(turn)))
 
 
 def _rooms(light: Path | None, tasks: Path | None) -> list["Room"]:
@@ -144,5 +148,6 @@ def _as_text(turn: "Turn") -> Iterator[str]:
         yield from labelled("engine", [turn.truth.narration, *update, *chance])
 
 
-def _as_json(turn: "Turn") -> str:
-    return json.dumps(turn._asdict() | {"truth": turn.truth and turn.truth._asdict()})
+def _as_json(turn: "Turn", narration_seconds: float) -> str:
+    truth = turn.truth and turn.truth._asdict()
+    return json.dumps(turn._asdict() | {"truth": truth, "narration_seconds": round(narration_seconds, 2)})
