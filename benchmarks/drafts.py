@@ -20,22 +20,13 @@ from statistics import mean
 import psutil
 
 from useevents.converters.cleanup import clean_file
-from useevents.events import ROLES, Event, FinalObject, Grounding, Location, Narration, Thing, assemble_event
+from useevents.events import ROLES, Event, FinalObject, Grounding, Location, assemble_event, split_event
 from useevents.grounding.drafter import Draft, Drafter, unchanged_grounding
 from useevents.grounding.prompt import examples
 from useevents.grounding.settings import DEFAULT_LOCAL_MODEL, DrafterSettings
 from useevents.world.effects import held_roles
 
 PAPER_EVENTS = Path(__file__).resolve().parents[2] / "shared" / "events" / "paper.jsonl"
-
-
-def narration_of(event: Event) -> Narration:
-    primary, secondary = (
-        Thing(name=x.name, description=x.description) for x in (event.primary, event.secondary)
-    )
-    return Narration(
-        kind=event.kind, primary=primary, secondary=secondary, phrase=event.phrase, narration=event.narration
-    )
 
 
 def overlap(drafted: Iterable[str], reference: Iterable[str]) -> float:
@@ -100,7 +91,7 @@ def changes(final: FinalObject) -> list[str]:
 def score(groundings: list[Grounding], references: list[Event]) -> dict[str, float]:
     pooled: dict[str, list[float]] = defaultdict(list)
     for grounding, reference in zip(groundings, references, strict=True):
-        draft = assemble_event(reference.id, narration_of(reference), grounding)
+        draft = assemble_event(reference.id, split_event(reference)[0], grounding)
         for field, scores in field_scores(draft, reference).items():
             pooled[field] += map(float, scores)
     fields = {field: mean(scores) for field, scores in pooled.items()}
@@ -120,7 +111,7 @@ async def run_model(model: str, references: list[Event]) -> tuple[list[Draft], d
             min((example.narration for example in examples()), key=lambda x: x.kind == "normal")
         )
         ready = clocks()
-        drafts = await asyncio.gather(*(drafter.draft(narration_of(event)) for event in references))
+        drafts = await asyncio.gather(*(drafter.draft(split_event(event)[0]) for event in references))
         end = clocks()
     finally:
         await drafter.close()
@@ -151,7 +142,7 @@ def main() -> None:
         sys.exit(f"Skipped: {options.events} is absent. Name a file of raw events with --events.")
     references = clean_file(options.events)[0][: options.limit]
 
-    baseline = score([unchanged_grounding(narration_of(event)) for event in references], references)
+    baseline = score([unchanged_grounding(split_event(event)[0]) for event in references], references)
     report("objects unchanged", baseline)
     means = []
     for model in options.model or [DEFAULT_LOCAL_MODEL]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from collections.abc import Callable
 from typing import cast
 
 import useevents.collection.mephisto_import
@@ -12,6 +13,7 @@ from mephisto.data_model.packet import PACKET_TYPE_REGISTER_AGENT, PACKET_TYPE_S
 from mephisto.data_model.task_run import TaskRunArgs
 from mephisto.data_model.unit import Unit
 from mephisto.data_model.worker import Worker as MephistoWorker
+from mephisto.operations.datatypes import LoopWrapper
 from mephisto.operations.hydra_config import MephistoConfig
 from mephisto.operations.operator import Operator
 from mephisto.operations.registry import get_crowd_provider_from_type
@@ -25,6 +27,20 @@ from useevents.collection.mephisto_database import StudyMephistoDB
 from useevents.collection.qualifications import quiz_qualification, requirements
 
 FOREVER_SECONDS = 2**31 - 1
+
+
+class _InlineWork:
+    """Stands in for the run's loop wrapper, so that Mephisto's small queries run at once.
+
+    It hands seven of them to threads for each arrival, and the hand-offs cost more than the queries.
+    """
+
+    def __init__(self, wrapper: LoopWrapper) -> None:
+        self.loop = self
+        self.execute_coro = wrapper.execute_coro
+
+    async def run_in_executor(self, executor: None, work: Callable[[], object]) -> object:
+        return work()
 
 
 class Run:
@@ -42,6 +58,8 @@ class Run:
             ),
         )
         self._live = operator.get_running_task_runs()[run_id]
+        self.loop = self._live.loop_wrap.loop
+        self._live.loop_wrap = cast(LoopWrapper, _InlineWork(self._live.loop_wrap))
         launcher = self._live.task_launcher
         assert launcher.units_thread is not None
         launcher.units_thread.join()

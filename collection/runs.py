@@ -12,6 +12,7 @@ from mephisto.operations import operator as mephisto_operator
 
 from useevents.collection.claims import Claim, Visit, claim_by_id, held_claim
 from useevents.collection.gates import require_offer, take_work
+from useevents.collection.group_commit import GroupCommit
 from useevents.collection.mephisto_database import StudyMephistoDB
 from useevents.collection.onboarding import quiz_result
 from useevents.collection.qualifications import Qualifications
@@ -30,6 +31,7 @@ UPDATES_PER_TURN = 10
 class Runs:
     def __init__(self, study: Study) -> None:
         self._study = study
+        self.commits = GroupCommit(study)
         self._db = StudyMephistoDB(study)
         self._db.expire_unfinished()
         self._qualifications = Qualifications(self._db)
@@ -50,7 +52,7 @@ class Runs:
 
     def run_until(self, main: Coroutine[Any, Any, None]) -> None:
         """Run `main` on the Operator's loop, then stop. Its own shutdown would wait for every worker."""
-        loop = next(iter(self._operator.get_running_task_runs().values())).loop_wrap.loop
+        loop = next(iter(self._runs.values())).loop
         with self._db, asyncio.Runner(loop_factory=lambda: loop) as runner:
             try:
                 runner.run(main)
@@ -73,7 +75,7 @@ class Runs:
             if agent is None:
                 return None
             try:
-                claim = take_work(stage, visit)
+                claim = self.commits.write(lambda: take_work(stage, visit))
             except BaseException:
                 settle_agent(self._db, agent, None)
                 raise

@@ -17,7 +17,7 @@ from useevents.collection.workers import worker_by_id
 
 
 def submit(stage: Stage, claim: Claim, record: BaseModel, pasted: int = 0) -> int:
-    """Store a checked record, on disk, and return its submission's id. A repeat does nothing."""
+    """Store a checked record and return its submission's id. A repeat does nothing."""
     study, now = stage.study, time.time()
     with study.transaction():
         earlier: int | None = study.value("SELECT id FROM submissions WHERE claim_id = ?", claim.id)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from functools import partial
 
 from aiohttp import web
 
@@ -35,6 +36,7 @@ class WorkerRoutes:
         self._study = recruiter.study
         self._stages = stages
         self._runs = runs
+        self._commits = runs.commits
         self._rate_limit = RateLimit()
 
     def attach(self, app: web.Application) -> None:
@@ -74,7 +76,7 @@ class WorkerRoutes:
 
     async def _consent(self, request: web.Request) -> web.Response:
         visit, link = self._admit(request)
-        record_consent(self._study, visit.worker)
+        self._commits.write(lambda: record_consent(self._study, visit.worker))
         raise web.HTTPSeeOther(f"{link}/next")
 
     async def _next(self, request: web.Request) -> web.Response:
@@ -92,6 +94,7 @@ class WorkerRoutes:
             except Refusal as reason:
                 refusals.append(reason)
             else:
+                await self._commits.on_disk()
                 raise web.HTTPSeeOther(f"{link}/work/{claim.key}" if claim else f"{link}/quiz/{stage}")
         raise self._recruiter.turn_away(visit, refusal.most_telling(refusals))
 
@@ -126,7 +129,7 @@ class WorkerRoutes:
             answers = [int(str(form[f"q{index}"])) for index in range(len(quiz_for(stage).questions))]
         except (KeyError, ValueError):
             raise Refusal("bad_request", "Not finished", "Go back and answer every question.", 400) from None
-        record_quiz_try(self._study, visit.worker, stage, number, answers)
+        self._commits.write(lambda: record_quiz_try(self._study, visit.worker, stage, number, answers))
         await self._runs.report_quiz(stage, visit)
         raise web.HTTPSeeOther(f"{link}/quiz/{stage}")
 
@@ -178,11 +181,8 @@ class WorkerRoutes:
                 return web.json_response({"problems": [p._asdict() for p in checked.problems]}, status=422)
             if claim.state == "expired":
                 self._recruiter.before_late_work(visit, claim)
-            pasted = body.get("pasted")
-            submit(
-                stage,
-                claim,
-                checked.record,
-                min(max(pasted, 0), MAX_BODY_BYTES) if type(pasted) is int else 0,
-            )
+            reported = body.get("pasted")
+            pasted = min(max(reported, 0), MAX_BODY_BYTES) if type(reported) is int else 0
+            self._commits.write(partial(submit, stage, claim, checked.record, pasted))
+        await self._commits.on_disk()
         return web.json_response({"next": f"{link}/next"})
