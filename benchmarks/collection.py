@@ -30,7 +30,7 @@ from tests.support.large_study import make_large_study
 from tests.support.studies import CAREFUL, Server, make_study, wait_until
 from useevents.collection.importing import import_work
 from useevents.collection.results import StudyMephistoDB, stale_claims
-from useevents.collection.scripted_browser import ScriptedBrowser, TurnedAway
+from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
 from useevents.collection.study import Study
 from useevents.converters.cleanup import clean_file
 from useevents.events import split_event

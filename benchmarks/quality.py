@@ -25,22 +25,22 @@ from aiohttp import ClientSession, TCPConnector
 from benchmarks.scripted_crowd import POPULATION, Participant, crowd, truth
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.studies import NO_CHECKS, Server, make_study
-from useevents.collection import prolific_publishing as publishing
 from useevents.collection.allowlist import set_standing
 from useevents.collection.exporting import usable_events
-from useevents.collection.ledger import committed_cents
-from useevents.collection.prolific_client import TOKEN_VARIABLE, Prolific
-from useevents.collection.prolific_fake import FakeProlific
-from useevents.collection.prolific_fake_api import Call
-from useevents.collection.prolific_fake_platform import new_id
-from useevents.collection.prolific_listings import current_listing
-from useevents.collection.prolific_sync import unfinished_listings
+from useevents.collection.pay.ledger import committed_cents
+from useevents.collection.prolific import publishing
+from useevents.collection.prolific.client import TOKEN_VARIABLE, Prolific
+from useevents.collection.prolific.fake import FakeProlific
+from useevents.collection.prolific.fake_api import Call
+from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.listings import current_listing
+from useevents.collection.prolific.sync import unfinished_listings
+from useevents.collection.quality.suggestions import suggestions
 from useevents.collection.review_sheet import compare, review_sheet
 from useevents.collection.reviews import decide, review_queue
 from useevents.collection.settings import Targets
 from useevents.collection.status import targets_reached
 from useevents.collection.study import Study
-from useevents.collection.suggestions import suggestions
 from useevents.events import Grounding, Invalid, Narration, split_event
 from useevents.progress import note
 

@@ -22,8 +22,8 @@ from tests.support.large_study import make_large_study
 from tests.support.program import PROGRAM
 from tests.support.researcher import Researcher
 from tests.support.studies import Server
-from useevents.collection.dashboard_site import NAVIGATION
-from useevents.collection.near_duplicates import find_and_index
+from useevents.collection.dashboard.site import NAVIGATION
+from useevents.collection.quality.near_duplicates import find_and_index
 from useevents.collection.study import Study
 from useevents.events import Narration
 from useevents.progress import note

@@ -9,10 +9,10 @@ from aiohttp import ClientError, ClientSession
 
 from tests.support.large_study import ENDINGS
 from tests.support.prolific import completion_code
-from useevents.collection.prolific_fake import FakeProlific
-from useevents.collection.prolific_fake_platform import FakeSubmission
-from useevents.collection.scripted_browser import ScriptedBrowser, TurnedAway
-from useevents.collection.scripted_work import CarefulWork, careless_answers, right_grounding
+from useevents.collection.prolific.fake import FakeProlific
+from useevents.collection.prolific.fake_platform import FakeSubmission
+from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
+from useevents.collection.scripted.work import CarefulWork, careless_answers, right_grounding
 from useevents.converters.cleanup import clean_file
 from useevents.events import Grounding, Invalid, Narration, split_event
 from useevents.frontends import grounding_form, narration_form

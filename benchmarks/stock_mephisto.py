@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from unittest.mock import patch
 
-import useevents.collection.mephisto_import  # noqa: F401
+import useevents.collection.mephisto_runs.importing  # noqa: F401
 
 # isort: split
 from mephisto.abstractions.architects import local_architect

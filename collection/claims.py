@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from useevents.collection.ledger import update_reward
+from useevents.collection.pay.ledger import update_reward
 from useevents.collection.study import Study
 from useevents.collection.workers import Worker
 

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 
-from useevents.collection import ledger
 from useevents.collection.items import narration_of, refresh_item, refresh_unfinished_items
+from useevents.collection.pay import ledger
 from useevents.collection.study import Study
 from useevents.errors import UserError
 from useevents.grounding.drafter import Draft, Drafter, DrafterUnavailable

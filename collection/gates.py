@@ -2,9 +2,9 @@
 
 from useevents.collection import refusal
 from useevents.collection.claims import Claim, Offer, Visit, open_claim
-from useevents.collection.ledger import can_afford
 from useevents.collection.onboarding import quiz_result
-from useevents.collection.prolific_sittings import sitting_by_id, sitting_over
+from useevents.collection.pay.ledger import can_afford
+from useevents.collection.prolific.sittings import sitting_by_id, sitting_over
 from useevents.collection.stage import Stage
 from useevents.collection.study import Study
 from useevents.collection.workers import Worker, worker_by_id

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from useevents.collection.attention import judge_grounding, planted_draft
 from useevents.collection.claims import Claim, Offer, held_counts
 from useevents.collection.items import draft_of, item_counts, narration_of
+from useevents.collection.quality.attention import judge_grounding, planted_draft
 from useevents.collection.stage import Stage
 from useevents.collection.status import targets_reached
 from useevents.collection.workers import Worker

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import useevents.collection.mephisto_import
+import useevents.collection.mephisto_runs.importing
 
 # isort: split
 from mephisto.abstractions._subcomponents.agent_state import AgentState
 from mephisto.data_model.agent import Agent
 from mephisto.tools.data_browser import DataBrowser
 
-import useevents.collection.blueprints
-import useevents.collection.providers  # noqa: F401
-from useevents.collection.mephisto_database import StudyMephistoDB
+import useevents.collection.mephisto_runs.blueprints
+import useevents.collection.mephisto_runs.providers  # noqa: F401
+from useevents.collection.mephisto_runs.database import StudyMephistoDB
 from useevents.collection.study import Study
 
 AGENT_STATUSES = {

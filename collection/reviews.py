@@ -5,9 +5,9 @@ import time
 from collections.abc import Sequence
 from typing import Literal
 
-from useevents.collection.flags import raise_flag
 from useevents.collection.items import refresh_item
-from useevents.collection.ledger import update_reward
+from useevents.collection.pay.ledger import update_reward
+from useevents.collection.quality.flags import raise_flag
 from useevents.collection.study import Study
 from useevents.errors import UserError
 from useevents.events import MAX_TEXT, one_line

@@ -4,9 +4,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from useevents.collection.evaluation_settings import EvaluationSettings
-from useevents.collection.prolific_settings import ProlificSettings
-from useevents.collection.quality_settings import QualitySettings
+from useevents.collection.evaluation.settings import EvaluationSettings
+from useevents.collection.prolific.settings import ProlificSettings
+from useevents.collection.quality.settings import QualitySettings
 from useevents.collection.sections import MAX_CENTS, Section, StageSettings
 from useevents.events import Kind
 from useevents.grounding.settings import DrafterSettings

@@ -1,6 +1,6 @@
 """The study's stages."""
 
-from useevents.collection.evaluation_stage import EvaluationStage
+from useevents.collection.evaluation.stage import EvaluationStage
 from useevents.collection.grounding_stage import GroundingStage
 from useevents.collection.narration_stage import NarrationStage
 from useevents.collection.stage import Stage

@@ -4,7 +4,7 @@ from typing import Any
 
 from useevents.collection.claims import held_counts
 from useevents.collection.items import ITEM_STATES, item_counts
-from useevents.collection.ledger import committed_cents
+from useevents.collection.pay.ledger import committed_cents
 from useevents.collection.study import Study
 from useevents.events import KINDS
 

@@ -6,10 +6,10 @@ from pydantic import BaseModel
 
 from useevents.collection import refusal
 from useevents.collection.claims import Claim, claim_by_id, held_claim, release_claims
-from useevents.collection.flags import flag_submission
 from useevents.collection.gates import require_good_standing, require_under_cap
 from useevents.collection.items import refresh_item
-from useevents.collection.ledger import can_afford, update_reward
+from useevents.collection.pay.ledger import can_afford, update_reward
+from useevents.collection.quality.flags import flag_submission
 from useevents.collection.reviews import approve_trusted_work
 from useevents.collection.stage import Stage
 from useevents.collection.study import Study

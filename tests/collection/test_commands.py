@@ -80,7 +80,9 @@ def test_an_export_holds_pseudonyms_and_no_names(study, tmp_path):
 
 def test_importing_twice_adds_nothing_and_refusals_are_kept(study, tmp_path):
     events = [make_event(id="first"), make_event(id="second", phrase="do it otherwise")]
-    save_events([event.model_copy(update={"narrator": "A1REALID"}) for event in events], tmp_path / "events.jsonl")
+    save_events(
+        [event.model_copy(update={"narrator": "A1REALID"}) for event in events], tmp_path / "events.jsonl"
+    )
     narration = {"kind": "boring", "phrase": "tap pot", "narration": "You tap the pot."}
     with (tmp_path / "events.jsonl").open("a") as file:
         print(json.dumps(narration | {"primary": {"name": "spoon"}, "secondary": {"name": "pot"}}), file=file)

@@ -14,7 +14,7 @@ from aiohttp import ClientError, ClientSession
 from tests.support.studies import CAREFUL, Server, approve_all, make_study, wait_until
 from useevents.collection.allowlist import set_standing
 from useevents.collection.results import data_browser
-from useevents.collection.scripted_browser import ScriptedBrowser, TurnedAway
+from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
 from useevents.collection.status import targets_reached
 from useevents.collection.workers import all_workers
 from useevents.grounding.settings import DrafterSettings

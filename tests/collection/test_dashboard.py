@@ -26,14 +26,14 @@ from tests.support.studies import (
     take,
     wait_until,
 )
-from useevents.collection.dashboard import attach_dashboard, dashboard_path
+from useevents.collection.dashboard.app import attach_dashboard, dashboard_path
 from useevents.collection.exporting import record_export
-from useevents.collection.guards import MAX_BODY_BYTES
 from useevents.collection.importing import import_work
-from useevents.collection.ledger import money
-from useevents.collection.pay_reports import forecast, hourly_pay
+from useevents.collection.pay.ledger import money
+from useevents.collection.pay.reports import forecast, hourly_pay
 from useevents.collection.reviews import decide, review_queue, undo
-from useevents.collection.site import STUDY
+from useevents.collection.web.guards import MAX_BODY_BYTES
+from useevents.collection.web.site import STUDY
 from useevents.collection.workers import ensure_worker, find_worker
 from useevents.events import Invalid, Narration, Repair, Thing
 from useevents.grounding.drafter import unchanged_grounding

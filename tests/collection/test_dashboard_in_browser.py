@@ -10,8 +10,8 @@ from tests.support.fake_openai import FakeOpenAI
 from tests.support.large_study import fill_study
 from tests.support.researcher import Researcher
 from tests.support.studies import Server, do, make_study
-from useevents.collection.dashboard_review import SHEETS_AT_ONCE
-from useevents.collection.dashboard_site import NAVIGATION
+from useevents.collection.dashboard.review import SHEETS_AT_ONCE
+from useevents.collection.dashboard.site import NAVIGATION
 from useevents.collection.reviews import decide, review_queue
 from useevents.collection.workers import find_worker
 

@@ -1,5 +1,5 @@
-from useevents.collection.demo import CARELESS, DEMO_EVENTS, run_demo
 from useevents.collection.reviews import review_queue
+from useevents.collection.scripted.demo import CARELESS, DEMO_EVENTS, run_demo
 from useevents.collection.stages import stages_of
 from useevents.collection.study import Study
 from useevents.collection.workers import find_worker

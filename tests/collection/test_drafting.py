@@ -6,7 +6,7 @@ from tests.support.fake_openai import COMPLETION_TOKENS, PROMPT_TOKENS
 from tests.support.studies import approve_all, configure, do, make_study
 from useevents.collection.drafting import draft_all
 from useevents.collection.items import draft_of
-from useevents.collection.ledger import committed_cents
+from useevents.collection.pay.ledger import committed_cents
 from useevents.collection.status import study_status
 from useevents.errors import UserError
 

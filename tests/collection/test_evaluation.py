@@ -12,15 +12,15 @@ from tests.support.evaluations import A, I, evaluation_study, evaluation_table, 
 from tests.support.prolific import completion_code, rehearsal
 from tests.support.studies import configure, take
 from useevents.collection.claims import release_claims
-from useevents.collection.evaluation_judgements import counted_judgements
-from useevents.collection.evaluation_models import adopt, read_lineup
-from useevents.collection.ledger import committed_cents
-from useevents.collection.prolific_fake_platform import new_id
+from useevents.collection.evaluation.judgements import counted_judgements
+from useevents.collection.evaluation.models import adopt, read_lineup
+from useevents.collection.pay.ledger import committed_cents
+from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.quality.withdrawal import withdraw
 from useevents.collection.refusal import Refusal
 from useevents.collection.review_sheet import review_sheet
 from useevents.collection.reviews import decide, review_queue, undo
 from useevents.collection.stages import stages_of
-from useevents.collection.withdrawal import withdraw
 from useevents.collection.workers import find_worker
 from useevents.errors import UserError
 

@@ -18,10 +18,10 @@ from tests.support.studies import (
     ready_to_ground,
     take,
 )
-from useevents.collection import ledger
 from useevents.collection.allowlist import set_standing, summarise_workers
 from useevents.collection.claims import held_claim, release_claims, release_overdue_claims
 from useevents.collection.items import item_counts, refresh_item
+from useevents.collection.pay import ledger
 from useevents.collection.refusal import Refusal
 from useevents.collection.reviews import decide, review_queue, undo, work_of
 from useevents.collection.status import targets_reached

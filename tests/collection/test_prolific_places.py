@@ -7,19 +7,19 @@ import pytest
 from tests.support import prolific
 from tests.support.prolific import PLACE, completion_code
 from tests.support.studies import approve_all, configure, do, draft_unchanged, hand_in, ready_to_ground
-from useevents.collection import ledger
-from useevents.collection import prolific_publishing as publishing
 from useevents.collection.allowlist import set_standing
 from useevents.collection.claims import claim_by_id
 from useevents.collection.onboarding import record_quiz_try
-from useevents.collection.prolific_client import Member
-from useevents.collection.prolific_fake import Fault
-from useevents.collection.prolific_fake_platform import new_id
-from useevents.collection.prolific_listings import require_one_service
-from useevents.collection.prolific_places import NO_MONEY, NO_PLACES
+from useevents.collection.pay import ledger
+from useevents.collection.prolific import publishing
+from useevents.collection.prolific.client import Member
+from useevents.collection.prolific.fake import Fault
+from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.listings import require_one_service
+from useevents.collection.prolific.places import NO_MONEY, NO_PLACES
+from useevents.collection.quality.withdrawal import erase, withdraw
 from useevents.collection.refusal import Refusal
 from useevents.collection.reviews import decide
-from useevents.collection.withdrawal import erase, withdraw
 from useevents.collection.workers import ensure_worker, find_worker
 from useevents.errors import UserError
 

@@ -6,18 +6,18 @@ from hypothesis import strategies as st
 
 from tests.support.program import refusal, run
 from tests.support.studies import approve_all, configure, do, hand_in, make_study, ready_to_ground, take
-from useevents.collection.agreement import agreement_by_field
 from useevents.collection.allowlist import set_standing
-from useevents.collection.attention import SUSPECTED, planted_results, suspicion
 from useevents.collection.exporting import usable_events
-from useevents.collection.flags import narration_flags
-from useevents.collection.planted_errors import is_mended, plant_error
+from useevents.collection.quality.agreement import agreement_by_field
+from useevents.collection.quality.attention import SUSPECTED, planted_results, suspicion
+from useevents.collection.quality.flags import narration_flags
+from useevents.collection.quality.planted_errors import is_mended, plant_error
+from useevents.collection.quality.suggestions import suggestions
+from useevents.collection.quality.withdrawal import withdraw
 from useevents.collection.refusal import Refusal
 from useevents.collection.reviews import decide, review_queue
 from useevents.collection.stages import stages_of
 from useevents.collection.submissions import submit
-from useevents.collection.suggestions import suggestions
-from useevents.collection.withdrawal import withdraw
 from useevents.collection.workers import ensure_worker
 from useevents.converters.cleanup import clean_file
 from useevents.events import Grounding, Invalid, Narration, split_event

@@ -17,11 +17,11 @@ from tests.support.fake_openai import FakeOpenAI
 from tests.support.program import refusal, run
 from tests.support.studies import HttpWorker, Server, approve_all, configure, make_study, wait_until
 from useevents.collection.allowlist import set_standing
-from useevents.collection.guards import BURST_REQUESTS, MAX_BODY_BYTES
 from useevents.collection.invites import Invites
 from useevents.collection.onboarding import quiz_for
 from useevents.collection.results import data_browser
 from useevents.collection.reviews import decide
+from useevents.collection.web.guards import BURST_REQUESTS, MAX_BODY_BYTES
 from useevents.collection.workers import ensure_worker
 
 

@@ -7,9 +7,9 @@ import time
 from aiohttp import web
 from aiohttp.test_utils import TestClient, TestServer
 
-from useevents.collection.dashboard import attach_dashboard, dashboard_path
-from useevents.collection.site import STUDY
+from useevents.collection.dashboard.app import attach_dashboard, dashboard_path
 from useevents.collection.study import Study
+from useevents.collection.web.site import STUDY
 
 PAGES = ["", "/review", "/review?show=reviewed", "/workers", "/events?text=torch", "/events/1", "/insights"]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tests.support.studies import hand_in, make_study, take
 from tests.support.tiny_bart import tiny_tasks, trained_bart
-from useevents.collection.evaluation_models import adopt, read_lineup
-from useevents.collection.evaluation_settings import EvaluationSettings
+from useevents.collection.evaluation.models import adopt, read_lineup
+from useevents.collection.evaluation.settings import EvaluationSettings
 from useevents.collection.stages import stages_of
 
 A, I = "trained-A-4", "trained-I-400"  # noqa: E741

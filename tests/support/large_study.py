@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.studies import make_study
-from useevents.collection.field_changes import changes_record
-from useevents.collection.ledger import reward_key
-from useevents.collection.near_duplicates import find_and_index
+from useevents.collection.dashboard.field_changes import changes_record
+from useevents.collection.pay.ledger import reward_key
+from useevents.collection.quality.near_duplicates import find_and_index
 from useevents.collection.review_sheet import compare
 from useevents.collection.settings import Targets
 from useevents.collection.workers import ensure_worker

@@ -9,15 +9,15 @@ from aiohttp import request
 
 from tests.conftest import SHARED
 from tests.support.studies import HttpWorker, hand_in, make_study, wait_until
-from useevents.collection import prolific_publishing as publishing
 from useevents.collection.gates import take_work
-from useevents.collection.prolific_client import TOKEN_VARIABLE, Prolific
-from useevents.collection.prolific_fake import FakeProlific
-from useevents.collection.prolific_fake_platform import new_id
-from useevents.collection.prolific_findings import findings
-from useevents.collection.prolific_listings import listings
-from useevents.collection.prolific_recruiter import ProlificRecruiter
-from useevents.collection.prolific_sync import sync
+from useevents.collection.prolific import publishing
+from useevents.collection.prolific.client import TOKEN_VARIABLE, Prolific
+from useevents.collection.prolific.fake import FakeProlific
+from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.findings import findings
+from useevents.collection.prolific.listings import listings
+from useevents.collection.prolific.recruiter import ProlificRecruiter
+from useevents.collection.prolific.sync import sync
 from useevents.collection.refusal import Refusal
 from useevents.collection.stages import stages_of
 
@@ -31,7 +31,7 @@ REWARD, PLACE = 300, 400
 def rehearsal(folder, monkeypatch, normal=6, cap_cents=100_000, prolific=(), **tables):
     """Every call is held to Prolific's OpenAPI description, where that is present."""
     monkeypatch.setenv(TOKEN_VARIABLE, TOKEN)
-    monkeypatch.setattr("useevents.collection.prolific_client.FIRST_REST_SECONDS", 0)
+    monkeypatch.setattr("useevents.collection.prolific.client.FIRST_REST_SECONDS", 0)
     with FakeProlific(openapi=OPENAPI if OPENAPI.exists() else None) as fake:
         fake.token = TOKEN
         settings = {

@@ -5,7 +5,7 @@ from http.client import HTTPConnection
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from useevents.collection.dashboard import dashboard_path
+from useevents.collection.dashboard.app import dashboard_path
 
 
 class Reply(NamedTuple):

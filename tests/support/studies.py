@@ -13,8 +13,8 @@ from useevents.collection.gates import take_work
 from useevents.collection.invites import Invites
 from useevents.collection.items import narration_of, refresh_item
 from useevents.collection.reviews import decide, review_queue
-from useevents.collection.scripted_browser import ScriptedBrowser, TurnedAway
-from useevents.collection.scripted_work import CarefulWork, right_grounding
+from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
+from useevents.collection.scripted.work import CarefulWork, right_grounding
 from useevents.collection.settings import Settings
 from useevents.collection.settings_file import edit_settings, read_settings
 from useevents.collection.stages import stages_of

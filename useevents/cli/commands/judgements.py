@@ -46,7 +46,7 @@ def plan(
     as_json: bool,
 ) -> None:
     """Say how many judgements a difference needs, and what they would cost in STUDY."""
-    from useevents.collection.ledger import money
+    from useevents.collection.pay.ledger import money
     from useevents.collection.study import Study
     from useevents.training.judgement_statistics import judgements_needed
 
@@ -86,8 +86,8 @@ def plan(
 def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_json: bool) -> None:
     """Print Table 4, tests against a baseline, and what people typed."""
     from useevents.cli.tables import print_table
-    from useevents.collection.evaluation_report import judgement_report
-    from useevents.collection.evaluation_tables import report_tables
+    from useevents.collection.evaluation.report import judgement_report
+    from useevents.collection.evaluation.tables import report_tables
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -109,7 +109,7 @@ def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_jso
 @click.option("-o", "--output", type=ANY_PATH, required=True, metavar="FILE", help="The JSONL file to write.")
 def export(folder: Path, output: Path) -> None:
     """Write the judgements that count, under pseudonyms."""
-    from useevents.collection.evaluation_judgements import counted_judgements, export_judgements
+    from useevents.collection.evaluation.judgements import counted_judgements, export_judgements
     from useevents.collection.study import Study
 
     if output.suffix.lower() != ".jsonl":

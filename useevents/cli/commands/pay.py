@@ -53,10 +53,10 @@ def pay() -> None:
 def report(folder: Path, as_json: bool) -> None:
     """Show the ledger, the budget and the forecast."""
     from useevents.cli.tables import print_table
-    from useevents.collection import ledger
-    from useevents.collection.pay_reports import forecast
-    from useevents.collection.pay_sheets import payouts
-    from useevents.collection.prolific_findings import unknown_outcomes
+    from useevents.collection.pay import ledger
+    from useevents.collection.pay.reports import forecast
+    from useevents.collection.pay.sheets import payouts
+    from useevents.collection.prolific.findings import unknown_outcomes
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -107,8 +107,8 @@ def report(folder: Path, as_json: bool) -> None:
 def hourly(folder: Path, as_json: bool) -> None:
     """Show real hourly pay, lowest first."""
     from useevents.cli.tables import print_table
-    from useevents.collection.ledger import money
-    from useevents.collection.pay_reports import Earnings, hourly_pay
+    from useevents.collection.pay.ledger import money
+    from useevents.collection.pay.reports import Earnings, hourly_pay
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -150,8 +150,8 @@ def hourly(folder: Path, as_json: bool) -> None:
 def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes: bool) -> None:
     """Bring people up to an hourly rate."""
     from useevents.cli.tables import print_table
-    from useevents.collection.ledger import money, require_room
-    from useevents.collection.pay_top_ups import grant_top_ups, plan_top_ups
+    from useevents.collection.pay.ledger import money, require_room
+    from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
     from useevents.collection.study import Study
     from useevents.collection.workers import find_worker
     from useevents.progress import note
@@ -181,8 +181,8 @@ def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes
 @click.option("--again", type=SHEET_NUMBER, metavar="N", help="Write a copy of sheet N, if its file is lost.")
 def sheet(folder: Path, output: Path, again: int | None) -> None:
     """Write what invited workers are owed to a payout sheet."""
-    from useevents.collection.ledger import money
-    from useevents.collection.pay_sheets import new_payout, payout_by_id, write_payout
+    from useevents.collection.pay.ledger import money
+    from useevents.collection.pay.sheets import new_payout, payout_by_id, write_payout
     from useevents.collection.study import Study
     from useevents.progress import note
 
@@ -208,8 +208,8 @@ def sheet(folder: Path, output: Path, again: int | None) -> None:
 @click.argument("number", metavar="SHEET", type=SHEET_NUMBER)
 def confirm(folder: Path, number: int) -> None:
     """Record that you have paid a sheet."""
-    from useevents.collection.ledger import money
-    from useevents.collection.pay_sheets import confirm_payout
+    from useevents.collection.pay.ledger import money
+    from useevents.collection.pay.sheets import confirm_payout
     from useevents.collection.study import Study
     from useevents.progress import note
 
@@ -229,7 +229,7 @@ def resolve(folder: Path, key: str, outcome: str) -> None:
     """
     import asyncio
 
-    from useevents.collection.prolific_bonuses import resolve_bonus
+    from useevents.collection.prolific.bonuses import resolve_bonus
     from useevents.collection.study import Study
     from useevents.progress import note
 

@@ -15,7 +15,7 @@ from useevents.cli.group import EXISTING_FILE, cli, json_option, study_argument
 from useevents.errors import UserError
 
 if TYPE_CHECKING:
-    from useevents.collection.prolific_client import Prolific
+    from useevents.collection.prolific.client import Prolific
     from useevents.collection.study import Study
 
 Result = TypeVar("Result")
@@ -28,7 +28,7 @@ stages_argument = click.argument("stages", metavar="[STAGE]...", nargs=-1)
 def _ask(study: "Study", work: Callable[["Study", "Prolific"], Awaitable[Result]]) -> Result:
     import asyncio
 
-    from useevents.collection.prolific_client import Prolific
+    from useevents.collection.prolific.client import Prolific
 
     async def connected() -> Result:
         async with Prolific(study.settings.prolific) as client:
@@ -39,7 +39,7 @@ def _ask(study: "Study", work: Callable[["Study", "Prolific"], Awaitable[Result]
 
 def _show(study: "Study", as_json: bool = False) -> None:
     from useevents.cli.tables import print_table
-    from useevents.collection.prolific_findings import findings, listing_summaries
+    from useevents.collection.prolific.findings import findings, listing_summaries
 
     summaries, found = listing_summaries(study), findings(study)
     if as_json:
@@ -56,7 +56,7 @@ def _show(study: "Study", as_json: bool = False) -> None:
 
 
 def _sync_and_show(study: "Study", as_json: bool = False) -> None:
-    from useevents.collection.prolific_sync import sync
+    from useevents.collection.prolific.sync import sync
 
     problems = _ask(study, sync)
     _show(study, as_json)
@@ -65,7 +65,7 @@ def _sync_and_show(study: "Study", as_json: bool = False) -> None:
 
 
 def _show_once_served(study: "Study") -> None:
-    from useevents.collection.prolific_publishing import wait_for_server
+    from useevents.collection.prolific.publishing import wait_for_server
     from useevents.progress import note
 
     if not wait_for_server(study, SERVER_WAIT_SECONDS):
@@ -82,7 +82,7 @@ def prolific() -> None:
 @study_argument
 def check(folder: Path) -> None:
     """Check your account and set-up. Changes nothing."""
-    from useevents.collection.prolific_check import checks
+    from useevents.collection.prolific.check import checks
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -103,7 +103,7 @@ def check(folder: Path) -> None:
 @yes_option
 def publish(folder: Path, stage: str, minutes: float | None, places: int | None, yes: bool) -> None:
     """Show what a stage will cost and, on a yes, publish it."""
-    from useevents.collection import prolific_publishing as publishing
+    from useevents.collection.prolific import publishing
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -121,8 +121,8 @@ def publish(folder: Path, stage: str, minutes: float | None, places: int | None,
 @yes_option
 def top_up(folder: Path, stage: str, places: int, yes: bool) -> None:
     """Agree to pay for more places. They open as work appears."""
-    from useevents.collection import prolific_publishing as publishing
-    from useevents.collection.ledger import money, require_room
+    from useevents.collection.pay.ledger import money, require_room
+    from useevents.collection.prolific import publishing
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -139,7 +139,7 @@ def top_up(folder: Path, stage: str, places: int, yes: bool) -> None:
 @stages_argument
 def pause(folder: Path, stages: tuple[str, ...]) -> None:
     """Let nobody new start. People at work can finish."""
-    from useevents.collection.prolific_publishing import set_wish
+    from useevents.collection.prolific.publishing import set_wish
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -152,7 +152,7 @@ def pause(folder: Path, stages: tuple[str, ...]) -> None:
 @stages_argument
 def resume(folder: Path, stages: tuple[str, ...]) -> None:
     """Recruit again after a pause."""
-    from useevents.collection.prolific_publishing import set_wish
+    from useevents.collection.prolific.publishing import set_wish
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -165,7 +165,7 @@ def resume(folder: Path, stages: tuple[str, ...]) -> None:
 @stages_argument
 def stop(folder: Path, stages: tuple[str, ...]) -> None:
     """End recruiting, and free the money of unused places."""
-    from useevents.collection.prolific_publishing import set_wish
+    from useevents.collection.prolific.publishing import set_wish
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -206,7 +206,7 @@ def decide(folder: Path, submission: str, decision: str, reason: str) -> None:
     approve pays it in full. return asks the participant to give it back, after which any items are paid as
     a bonus. reject is for one with no work at all. Neither approve nor reject can be undone.
     """
-    from useevents.collection.prolific_reviews import approve_sitting, reject_sitting, request_return
+    from useevents.collection.prolific.reviews import approve_sitting, reject_sitting, request_return
     from useevents.collection.study import Study
 
     with Study(folder) as study:
@@ -226,7 +226,7 @@ def decide(folder: Path, submission: str, decision: str, reason: str) -> None:
 @click.option("--openapi", type=EXISTING_FILE, help="Prolific's openapi.json, to hold every call to.")
 def fake(port: int, currency: str, faults: float, openapi: Path | None) -> None:
     """Run a stand-in for Prolific, to rehearse against."""
-    from useevents.collection.prolific_fake import FakeProlific
+    from useevents.collection.prolific.fake import FakeProlific
     from useevents.progress import note
 
     with FakeProlific(port, openapi=openapi, fault_share=faults) as server, suppress(KeyboardInterrupt):

@@ -122,7 +122,7 @@ def undo(folder: Path, decision: int | None) -> None:
 def agreement(folder: Path) -> None:
     """Show agreement by field on events grounded twice."""
     from useevents.cli.tables import print_table
-    from useevents.collection.agreement import agreement_by_field
+    from useevents.collection.quality.agreement import agreement_by_field
     from useevents.collection.study import Study
 
     with Study(folder) as study:

@@ -57,8 +57,8 @@ def configure(folder: Path, changes: tuple[str, ...], events: int | None) -> Non
 @click.option("--public-url", metavar="URL", help="Where workers reach the study, behind a TLS proxy.")
 def serve(folder: Path, port: int | None, host: str, public_url: str | None) -> None:
     """Run every stage and the dashboard; run again to resume."""
-    from useevents.collection import server
     from useevents.collection.study import DEFAULT_PORT, Study
+    from useevents.collection.web import server
 
     with Study(folder) as study:
         server.serve(study, host, DEFAULT_PORT if port is None else port, public_url)
@@ -70,7 +70,7 @@ def serve(folder: Path, port: int | None, host: str, public_url: str | None) -> 
 def status(folder: Path, as_json: bool) -> None:
     """Show counts by stage and kind."""
     from useevents.cli.tables import print_table
-    from useevents.collection.ledger import money
+    from useevents.collection.pay.ledger import money
     from useevents.collection.status import study_status
     from useevents.collection.study import Study
 
@@ -132,6 +132,6 @@ def demo(folder: Path, objects: Path | None) -> None:
 
     Leaves the study in DIR and its dataset in DIR/dataset.
     """
-    from useevents.collection.demo import run_demo
+    from useevents.collection.scripted.demo import run_demo
 
     run_demo(folder, objects)

@@ -142,8 +142,8 @@ def suggest(folder: Path, apply: bool) -> None:
     """Say whom to allow or block, with the evidence."""
     from useevents.cli.tables import print_table
     from useevents.collection.allowlist import set_standing
+    from useevents.collection.quality.suggestions import suggestions
     from useevents.collection.study import Study
-    from useevents.collection.suggestions import suggestions
     from useevents.progress import note
 
     with Study(folder) as study:
@@ -167,7 +167,7 @@ def suggest(folder: Path, apply: bool) -> None:
 @click.confirmation_option(prompt="This cannot be undone. Withdraw this worker?")
 def withdraw(folder: Path, name: str) -> None:
     """Take a worker's work out of later exports, and refill."""
-    from useevents.collection import withdrawal
+    from useevents.collection.quality import withdrawal
     from useevents.collection.study import Study
     from useevents.collection.workers import find_worker
     from useevents.progress import note
@@ -183,7 +183,7 @@ def withdraw(folder: Path, name: str) -> None:
 @click.confirmation_option(prompt="This cannot be undone. Erase this worker's name?")
 def erase(folder: Path, name: str) -> None:
     """Erase a worker's personal data; their work stays."""
-    from useevents.collection import withdrawal
+    from useevents.collection.quality import withdrawal
     from useevents.collection.study import Study
     from useevents.collection.workers import find_worker
     from useevents.progress import note

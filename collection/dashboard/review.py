@@ -1,0 +1,149 @@
+"""The review queue. The page holds the order of the work, and fetches sheets ahead of the reviewer."""
+
+from typing import Annotated, Any, Literal
+
+from aiohttp import web
+from pydantic import BeforeValidator, Field
+
+from useevents.collection.dashboard.history import ShownWork, shown_work
+from useevents.collection.dashboard.site import Id, Parameters, action, dashboard_page, view, waiting_count
+from useevents.collection.reviews import Verdict, decide, review_queue, undo, work_of
+from useevents.collection.study import Study
+from useevents.collection.workers import find_worker, worker_by_id
+from useevents.errors import UserError
+
+QUEUE_LENGTH = 2000
+SHEETS_AT_ONCE = 20
+RECENT_REASONS = 12
+
+
+class Filters(Parameters):
+    """`submission` opens that one alone, whatever its verdict."""
+
+    stage: str | None = None
+    worker: str | None = Field(None, max_length=1000)
+    show: Literal["pending", "reviewed"] | Verdict = "pending"
+    submission: Id | None = None
+
+
+class Sheets(Parameters):
+    ids: Annotated[list[Id], BeforeValidator(lambda ids: ids.split(",")), Field(max_length=SHEETS_AT_ONCE)]
+
+
+class OneWorker(Parameters):
+    worker_id: Id
+
+
+class Decision(Parameters):
+    verdict: Verdict
+    reason: str = ""
+
+
+class OneDecision(Decision):
+    submission: Id
+
+
+class WorkerDecision(Decision, OneWorker):
+    """`latest` is the last submission that the researcher was told of, so that newer work is left alone."""
+
+    latest: Id
+    include_reviewed: bool = False
+
+
+class Undo(Parameters):
+    decision: Id
+
+
+def attach_review(app: web.Application) -> None:
+    app.router.add_get("/dashboard/review", view(Filters, _queue_page))
+    app.router.add_get("/dashboard/review/sheets", view(Sheets, _sheets))
+    app.router.add_post("/dashboard/review/decide", action(OneDecision, _decide_one))
+    app.router.add_post("/dashboard/review/undo", action(Undo, _undo))
+    app.router.add_get("/dashboard/review/worker/{worker_id}", view(OneWorker, _worker_totals))
+    app.router.add_post("/dashboard/review/worker/{worker_id}", action(WorkerDecision, _decide_for_worker))
+
+
+def _queue_page(study: Study, filters: Filters) -> str:
+    try:
+        queue, problem = _queue(study, filters), None
+    except UserError as error:
+        queue, problem = [], str(error)
+    return dashboard_page(
+        study,
+        "review.html",
+        filters=filters,
+        problem=problem,
+        queue=queue[:QUEUE_LENGTH],
+        total=len(queue),
+        batch=SHEETS_AT_ONCE,
+        works=_works(study, queue[:SHEETS_AT_ONCE]),
+        names=study.column(
+            "SELECT name FROM workers WHERE EXISTS (SELECT 1 FROM submissions WHERE worker_id = workers.id) "
+            "ORDER BY folded_name"
+        ),
+        reasons=study.column(
+            "SELECT reason FROM decisions WHERE NOT automatic AND verdict != 'approved' AND reason != '' "
+            "GROUP BY reason ORDER BY max(id) DESC LIMIT ?",
+            RECENT_REASONS,
+        ),
+    )
+
+
+def _queue(study: Study, filters: Filters) -> list[int]:
+    if filters.submission:
+        return [filters.submission]
+    if filters.stage and filters.stage not in study.settings.stages:
+        raise UserError(
+            f"There is no stage '{filters.stage}'. Choose from: {', '.join(study.settings.stages)}."
+        )
+    worker_id = find_worker(study, filters.worker).id if filters.worker else None
+    if filters.show == "pending":
+        return review_queue(study, filters.stage, worker_id)
+    return study.column(
+        "SELECT id FROM submissions s WHERE verdict != 'pending' AND ?1 IN (verdict, 'reviewed') "
+        "AND (?2 IS NULL OR stage = ?2) AND (?3 IS NULL OR worker_id = ?3) "
+        "ORDER BY (SELECT max(decision_id) FROM reviews WHERE submission_id = s.id) DESC, id DESC",
+        *(filters.show, filters.stage, worker_id),
+    )
+
+
+def _works(study: Study, submission_ids: list[int]) -> list[ShownWork]:
+    return [shown_work(study, submission_id) for submission_id in submission_ids]
+
+
+def _sheets(study: Study, asked: Sheets) -> str:
+    return dashboard_page(study, "review_sheets.html", works=_works(study, asked.ids))
+
+
+def _worker_totals(study: Study, asked: OneWorker) -> dict[str, Any]:
+    everything = work_of(study, asked.worker_id, include_reviewed=True)
+    pending = work_of(study, asked.worker_id, include_reviewed=False)
+    return {
+        "name": worker_by_id(study, asked.worker_id).name,
+        "pending": len(pending),
+        "reviewed": len(everything) - len(pending),
+        "latest": max(everything, default=1),
+    }
+
+
+def _decide_one(study: Study, asked: OneDecision) -> dict[str, Any]:
+    return _decided(study, [asked.submission], asked)
+
+
+def _decide_for_worker(study: Study, asked: WorkerDecision) -> dict[str, Any]:
+    with study.transaction():
+        work = work_of(study, asked.worker_id, include_reviewed=asked.include_reviewed)
+        return _decided(study, [submission for submission in work if submission <= asked.latest], asked)
+
+
+def _decided(study: Study, submission_ids: list[int], asked: Decision) -> dict[str, Any]:
+    decision = decide(study, submission_ids, asked.verdict, asked.reason)
+    return {"decision": decision, "submissions": submission_ids, "waiting": waiting_count(study)}
+
+
+def _undo(study: Study, asked: Undo) -> dict[str, Any]:
+    """Harmless if the decision has been undone already, from another tab or the command line."""
+    if not study.value("SELECT undone_at FROM decisions WHERE id = ?", asked.decision):
+        undo(study, asked.decision)
+    covered = study.column("SELECT submission_id FROM reviews WHERE decision_id = ?", asked.decision)
+    return {"submissions": covered, "waiting": waiting_count(study)}

@@ -1,0 +1,96 @@
+"""Mephisto's own database, inside the study folder. All of it can be rebuilt from study.db."""
+
+import sqlite3
+from typing import Any, Self
+
+from mephisto.abstractions.databases.local_database import StringIDRow
+from mephisto.abstractions.databases.local_singleton_database import MephistoSingletonDB
+from mephisto.data_model.agent import Agent
+from mephisto.data_model.assignment import Assignment
+from mephisto.data_model.unit import Unit
+
+from useevents.collection.study import Study
+
+MEPHISTO_FOLDER = "mephisto"
+
+
+class StudyMephistoDB(MephistoSingletonDB):
+    """Adds which claim each agent worked on, so that results are read from study.db and not kept twice."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.open_units: dict[str, list[Unit]] = {}
+        """The window of each live run. Every arrival scans a run's units, so finished ones are left out."""
+        path = study.folder / MEPHISTO_FOLDER / "database.db"
+        path.parent.mkdir(exist_ok=True)
+        self._connection = sqlite3.connect(path, check_same_thread=False, timeout=30)
+        self._connection.row_factory = StringIDRow
+        # A power cut may lose the last commits, which are redone from study.db, but cannot corrupt the file.
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+            "CREATE TABLE IF NOT EXISTS agent_claims (agent INTEGER PRIMARY KEY, claim INTEGER NOT NULL);"
+            "CREATE INDEX IF NOT EXISTS agents_by_claim ON agent_claims (claim)"
+        )
+        MephistoSingletonDB.__init__(self, str(path))
+
+    def _get_connection(self) -> sqlite3.Connection:
+        """One connection for all threads, which Mephisto's own lock already takes in turn."""
+        return self._connection
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.shutdown()
+
+    def shutdown(self) -> None:
+        with self.table_access_condition:
+            self._connection.close()
+
+    def find_units(self, *arguments: Any, **filters: Any) -> list[Unit]:
+        if not arguments and filters.keys() == {"task_run_id"} and filters["task_run_id"] in self.open_units:
+            return list(self.open_units[filters["task_run_id"]])
+        units: list[Unit] = super().find_units(*arguments, **filters)
+        return units
+
+    def bind(self, agent: Agent, claim_id: int) -> None:
+        self._run("INSERT INTO agent_claims VALUES (?, ?)", int(agent.db_id), claim_id)
+
+    def claim_of(self, agent: Agent) -> int | None:
+        rows = self._run("SELECT claim FROM agent_claims WHERE agent = ?", int(agent.db_id))
+        return rows[0]["claim"] if rows else None
+
+    def agent_of(self, claim_id: int) -> Agent | None:
+        """The agent that holds or submitted a claim."""
+        rows = self._run(
+            "SELECT agent_id FROM agent_claims JOIN agents ON agent_id = agent "
+            "WHERE claim = ? AND status != 'expired'",
+            claim_id,
+        )
+        return Agent.get(self, rows[0]["agent_id"]) if rows else None
+
+    def statuses_by_claim(self) -> dict[int, str]:
+        sql = (
+            "SELECT claim, status FROM agent_claims JOIN agents ON agent_id = agent WHERE status != 'expired'"
+        )
+        return {row["claim"]: row["status"] for row in self._run(sql)}
+
+    def expire_unfinished(self) -> None:
+        """Mephisto cannot resume a run, so what an earlier one left open is closed."""
+        self._run("UPDATE agents SET status = 'expired' WHERE status IN ('none', 'accepted', 'in task')")
+        self._run(
+            "UPDATE units SET status = 'expired' WHERE status IN ('created', 'launched', 'assigned') "
+            "AND (agent_id IS NULL "
+            "OR (SELECT status FROM agents a WHERE a.agent_id = units.agent_id) = 'expired')"
+        )
+        self._run("UPDATE task_runs SET is_completed = 1")
+
+    def forget(self, agent: Agent) -> None:
+        """Drop finished work from the cache, which would otherwise grow for as long as the study runs."""
+        self._singleton_cache[Agent].pop(agent.db_id, None)
+        self._singleton_cache[Unit].pop(agent.unit_id, None)
+        self._singleton_cache[Assignment].pop(agent.assignment_id, None)
+
+    def _run(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
+        with self.table_access_condition, self._connection:
+            return self._connection.execute(sql, parameters).fetchall()

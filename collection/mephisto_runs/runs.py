@@ -1,0 +1,135 @@
+"""All of a study's Mephisto runs, under one Operator."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any
+from unittest.mock import patch
+
+from mephisto.operations import operator as mephisto_operator
+
+from useevents.collection.claims import Claim, Visit, claim_by_id, held_claim
+from useevents.collection.gates import require_offer, take_work
+from useevents.collection.group_commit import GroupCommit
+from useevents.collection.mephisto_runs.database import StudyMephistoDB
+from useevents.collection.mephisto_runs.qualifications import Qualifications
+from useevents.collection.mephisto_runs.run import Run
+from useevents.collection.onboarding import quiz_result
+from useevents.collection.recruiters import RECRUITER_CLASSES
+from useevents.collection.results import settle_agent, stale_claims
+from useevents.collection.stage import Stage
+from useevents.collection.stages import STAGE_CLASSES
+from useevents.collection.study import Study
+from useevents.collection.workers import worker_by_id
+
+# Workers' requests get a turn after this many of Mephisto's records have been updated.
+UPDATES_PER_TURN = 10
+
+
+class Runs:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.commits = GroupCommit(study)
+        self._db = StudyMephistoDB(study)
+        self._db.expire_unfinished()
+        self._qualifications = Qualifications(self._db)
+        # Left alone, the Operator serves metrics on every interface.
+        with (
+            patch.object(mephisto_operator, "start_metrics_server"),
+            patch.object(mephisto_operator, "launch_prometheus_server", return_value=False),
+        ):
+            self._operator = mephisto_operator.Operator(self._db)
+        self._runs = {
+            (stage.name, recruiter.name): Run(self._operator, self._db, stage.name, recruiter.name)
+            for stage in STAGE_CLASSES
+            for recruiter in RECRUITER_CLASSES
+        }
+        self._held: set[int] = set()
+        self._seen = self._latest_changes()
+        self._stale = set(stale_claims(self._db))
+
+    def run_until(self, main: Coroutine[Any, Any, None]) -> None:
+        """Run `main` on the Operator's loop, then stop. Its own shutdown would wait for every worker."""
+        loop = next(iter(self._runs.values())).loop
+        with self._db, asyncio.Runner(loop_factory=lambda: loop) as runner:
+            try:
+                runner.run(main)
+            finally:
+                for run in self._runs.values():
+                    run.close()
+
+    async def assign(self, stage: Stage, visit: Visit) -> Claim | None:
+        """New work for the visitor, or None if the stage's quiz comes first. Raises a Refusal."""
+        run = self._runs[stage.name, visit.provider]
+        async with run.turn:
+            # The same person may have asked twice, from two tabs.
+            if claim := held_claim(self._study, visit.worker, stage.name):
+                return claim
+            require_offer(stage, visit)
+            worker = worker_by_id(self._study, visit.worker.id)
+            mephisto_worker = self._qualifications.mephisto_worker(worker, visit.provider)
+            self._qualifications.restore_quiz(worker, mephisto_worker, stage.name)
+            agent = await run.arrive(mephisto_worker)
+            if agent is None:
+                return None
+            try:
+                claim = self.commits.write(lambda: take_work(stage, visit))
+            except BaseException:
+                settle_agent(self._db, agent, None)
+                raise
+            self._db.bind(agent, claim.id)
+            self._held.add(claim.id)
+            return claim
+
+    async def report_quiz(self, stage: str, visit: Visit) -> None:
+        passed = quiz_result(self._study, visit.worker, stage)
+        if passed is not None:
+            run = self._runs[stage, visit.provider]
+            async with run.turn:
+                await run.finish_quiz(
+                    self._qualifications.mephisto_worker(visit.worker, visit.provider), passed
+                )
+
+    async def catch_up(self) -> None:
+        """Tell Mephisto what study.db has learnt, from this process or any other."""
+        for worker in self._qualifications.outdated_workers():
+            self._qualifications.mephisto_worker(worker)
+            await asyncio.sleep(0)
+        latest = self._latest_changes()
+        ended = self._held.difference(self._study.column("SELECT id FROM claims WHERE state = 'open'"))
+        self._stale |= ended.union(
+            self._study.column(
+                "SELECT claim_id FROM submissions WHERE id > ? AND claim_id IS NOT NULL UNION "
+                "SELECT claim_id FROM submissions s JOIN reviews r ON r.submission_id = s.id "
+                "WHERE claim_id IS NOT NULL AND r.decision_id IN "
+                "(SELECT id FROM decisions WHERE id > ? "
+                "UNION ALL SELECT id FROM decisions WHERE undone_at > ?)",
+                *self._seen,
+            )
+        )
+        self._held -= ended
+        self._seen = latest
+        for count, claim_id in enumerate(sorted(self._stale), 1):
+            self._settle(claim_id)
+            self._stale.remove(claim_id)
+            if count % UPDATES_PER_TURN == 0:
+                await asyncio.sleep(0)
+
+    def _latest_changes(self) -> tuple[int, int, float]:
+        [(submission, decision)] = self._study.rows(
+            "SELECT (SELECT max(id) FROM submissions), (SELECT max(id) FROM decisions)"
+        )
+        undone = self._study.value("SELECT max(undone_at) FROM decisions WHERE undone_at IS NOT NULL")
+        return submission or 0, decision or 0, undone or 0.0
+
+    def _settle(self, claim_id: int) -> None:
+        verdict = self._study.value("SELECT verdict FROM submissions WHERE claim_id = ?", claim_id)
+        agent = self._db.agent_of(claim_id)
+        if agent is None and verdict is not None:
+            claim = claim_by_id(self._study, claim_id)
+            worker = self._qualifications.mephisto_worker(
+                worker_by_id(self._study, claim.worker_id), claim.provider
+            )
+            agent = self._runs[claim.stage, claim.provider].new_agent(worker)
+            self._db.bind(agent, claim_id)
+        if agent is not None:
+            settle_agent(self._db, agent, verdict)

@@ -1,0 +1,1 @@
+"""The ledger, payout sheets, bonuses and forecasts."""

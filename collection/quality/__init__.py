@@ -1,0 +1,1 @@
+"""Flags, planted errors, suggestions, agreement and withdrawal."""

@@ -1,0 +1,1 @@
+"""Scripted workers, and the demo that they play."""

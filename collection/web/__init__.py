@@ -1,0 +1,1 @@
+"""The server, and the workers' side of its site."""

@@ -1,0 +1,158 @@
+"""`serve`: every stage, the drafter and the dashboard on one port."""
+
+import asyncio
+import errno
+import ipaddress
+import signal
+import socket
+import time
+from urllib.parse import urlsplit
+
+from aiohttp import web
+
+from useevents.collection.claims import release_overdue_claims
+from useevents.collection.dashboard.app import attach_dashboard, dashboard_path
+from useevents.collection.drafting import Drafting
+from useevents.collection.items import refresh_unfinished_items
+from useevents.collection.mephisto_runs.runs import Runs
+from useevents.collection.recruiters import RECRUITER_CLASSES
+from useevents.collection.refusal import Refusal
+from useevents.collection.settings_file import read_settings
+from useevents.collection.stages import stages_of
+from useevents.collection.study import Study
+from useevents.collection.web import guards
+from useevents.collection.web.site import STUDY, repeat
+from useevents.collection.web.worker_routes import WorkerRoutes
+from useevents.errors import UserError
+from useevents.frontends.pages import STATIC_FOLDER
+from useevents.progress import note
+
+TICK_SECONDS = 0.5
+DRAFTER_REST_SECONDS = 15
+SHUTDOWN_SECONDS = 1.5
+WAITING_CONNECTIONS = 1024
+
+
+def serve(study: Study, host: str, port: int, public_url: str | None) -> None:
+    """Serve until Ctrl-C or SIGTERM."""
+    with study.running(), _listen(host, port) as listener:
+        study.set_meta("url", _base_url(listener, public_url))
+        refresh_unfinished_items(study)
+        runs = Runs(study)
+        runs.run_until(_run_site(study, runs, listener))
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=WAITING_CONNECTIONS)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise UserError(f"Port {port} is already in use. Choose another with --port.") from None
+        raise UserError(f"Cannot listen on {host} port {port}: {error}. Check --host and --port.") from None
+
+
+def _base_url(listener: socket.socket, public_url: str | None) -> str:
+    if public_url is not None:
+        parts = urlsplit(public_url)
+        if (
+            parts.scheme not in ("http", "https")
+            or not parts.hostname
+            or parts.path.strip("/")
+            or parts.query
+        ):
+            raise UserError("--public-url must be a host with no path, such as https://study.example.org.")
+        return f"{parts.scheme}://{parts.netloc}"
+    host, port = listener.getsockname()[:2]
+    if ipaddress.ip_address(host).is_unspecified:
+        raise UserError(
+            f"--host {host} is no address for a link. Add --public-url, the address that workers use."
+        )
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def _run_site(study: Study, runs: Runs, listener: socket.socket) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    # No access log: every path holds a worker's token.
+    runner = web.AppRunner(_build_app(study, runs), access_log=None, shutdown_timeout=SHUTDOWN_SECONDS)
+    await runner.setup()
+    try:
+        await web.SockSite(runner, listener, backlog=WAITING_CONNECTIONS).start()
+        print(f"Dashboard: {study.url}{dashboard_path(study)}", flush=True)
+        note(f"Serving {study.folder}. 'useevents invite' makes workers' links. Ctrl-C stops.")
+        await stop.wait()
+    finally:
+        await runner.cleanup()
+
+
+def _build_app(study: Study, runs: Runs) -> web.Application:
+    app = web.Application(middlewares=[guards.explain_failures], client_max_size=guards.MAX_BODY_BYTES)
+    app[STUDY] = study
+    app.on_response_prepare.append(guards.add_headers)
+    app.router.add_static("/static", STATIC_FOLDER)
+    app.router.add_get("/", _front_door)
+    attach_dashboard(app)
+    stages = stages_of(study)
+    for stage in stages.values():
+        stage.attach(app)
+    for recruiter_class in RECRUITER_CLASSES:
+        recruiter = recruiter_class(study)
+        recruiter.attach(app)
+        WorkerRoutes(recruiter, stages, runs).attach(app)
+
+    async def keep_queue_moving() -> None:
+        release_overdue_claims(study)
+        await runs.catch_up()
+
+    repeat(app, TICK_SECONDS, keep_queue_moving)
+    _follow_settings(app, study)
+    _draft_in_background(app, study)
+    return app
+
+
+async def _front_door(request: web.Request) -> web.Response:
+    raise Refusal("no_link", "A useevents study", "Please open the link that you were given.")
+
+
+def _follow_settings(app: web.Application, study: Study) -> None:
+    seen = None
+
+    async def reload() -> None:
+        nonlocal seen
+        content = study.settings_path.read_bytes()
+        if content == seen:
+            return
+        seen, before = content, study.settings
+        try:
+            study.settings = read_settings(study.settings_path)
+        except UserError as error:
+            raise UserError(f"{error} The study goes on with its earlier settings.") from None
+        if study.settings.grounding.wait_for_approval != before.grounding.wait_for_approval:
+            refresh_unfinished_items(study)
+
+    repeat(app, TICK_SECONDS, reload)
+
+
+def _draft_in_background(app: web.Application, study: Study) -> None:
+    drafting = Drafting(study)
+    study.set_meta("drafter_problem", "")
+
+    async def draft() -> None:
+        settings, known_problem = study.settings, study.meta("drafter_problem")
+        try:
+            await drafting.draft_waiting()
+        except UserError as error:
+            if str(error) != known_problem:
+                note(f"Drafts are waiting. {error}")
+            # Rest before troubling the endpoint again, unless the researcher changes something.
+            until = time.monotonic() + DRAFTER_REST_SECONDS
+            while time.monotonic() < until and study.settings is settings:
+                await asyncio.sleep(TICK_SECONDS)
+
+    async def close(app: web.Application) -> None:
+        await drafting.close()
+
+    repeat(app, TICK_SECONDS, draft)
+    app.on_cleanup.append(close)
