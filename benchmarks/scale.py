@@ -18,14 +18,12 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import psutil
 
-from tests.support.large_study import make_large_study
+from tests.support.large_study import index_narrations, make_large_study
 from tests.support.program import PROGRAM
 from tests.support.researcher import Researcher
 from tests.support.studies import Server
 from useevents.collection.dashboard.site import NAVIGATION
-from useevents.collection.quality.near_duplicates import find_and_index
 from useevents.collection.study import Study
-from useevents.events import Narration
 from useevents.progress import note
 
 SIZES = (10_000, 100_000)
@@ -43,11 +41,7 @@ def command(*arguments: object) -> dict[str, float]:
 def duplicate_search(study: Study) -> dict[str, float]:
     """Every narration against all before it, as it would have been on submission."""
     started = time.perf_counter()
-    with study.transaction():
-        for submission_id, record in study.db.execute(
-            "SELECT id, record FROM submissions WHERE stage = 'narration'"
-        ):
-            find_and_index(study, submission_id, Narration.model_validate_json(record))
+    index_narrations(study)
     return {"seconds": round(time.perf_counter() - started, 2)}
 
 

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from useevents.collection.dashboard.site import Parameters, dashboard_page, view
 from useevents.collection.pay.reports import forecast, hourly_pay
+from useevents.collection.prolific.findings import findings
 from useevents.collection.status import study_status
 from useevents.collection.study import Study
 from useevents.frontends.charts import LineChart, Point, time_chart
@@ -36,6 +37,7 @@ def _overview_page(study: Study, _: Parameters) -> str:
         study,
         "overview.html",
         status=status,
+        prolific_findings=findings(study),
         funnel={
             step: {kind: sum(counts[state] for state in states) for kind, counts in status["kinds"].items()}
             for step, states in FUNNEL.items()

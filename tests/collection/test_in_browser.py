@@ -52,7 +52,8 @@ def approve_by_keyboard(page, server):
     for submission in review_queue(server.study):
         page.wait_for_selector(f'#queue[aria-busy=false] .sheet[data-id="{submission}"]')
         page.keyboard.press("a")
-    wait_until(lambda: not review_queue(server.study))
+    page.wait_for_selector("#queue[aria-busy=false] .empty")
+    assert not review_queue(server.study)
 
 
 def correction(narration):
