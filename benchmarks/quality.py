@@ -49,7 +49,7 @@ BUDGET_CENTS_PER_EVENT = 1000
 READING_CENTS = 25
 WITHIN_ITEMS = 15
 PAYING_CALLS = ("change_study", "transition_study", "transition_submission", "set_up_bonus", "pay_bonus")
-KILLED_CALLS = (2, 5)
+KILLED_CALLS = (2, 5, 10, 20)
 MOST_SECONDS = 280
 # Scripts answer at once, so speed says nothing about them.
 CONTROLS = {"fastest_narration_seconds": 0, "fastest_grounding_seconds": 0}
@@ -151,7 +151,17 @@ def trial(events: int, seed: int, *, controls: bool) -> dict[str, Any]:
             asyncio.run(run_study(server, fake, people, researcher))
         usable = [split_event(event) for event in usable_events(study, [])]
         correct = sum(is_right(*pair) for pair in usable)
-        paid, marked = fake.paid(), researcher.marked_after
+        marked, saved = (
+            researcher.marked_after,
+            set(study.column("SELECT key FROM claims WHERE state = 'submitted'")),
+        )
+        unheard = {
+            person.id: sum(cents for key, cents in person.in_doubt.items() if key in saved)
+            for person in people
+        }
+        errors = {
+            person.id: fake.paid()[person.id] - person.earned_cents - unheard[person.id] for person in people
+        }
         found = [
             p
             for p in people
@@ -168,7 +178,9 @@ def trial(events: int, seed: int, *, controls: bool) -> dict[str, Any]:
             "target_reached": targets_reached(study),
             "within_budget": fake.spent_cents() <= cap,
             "ledger_agrees": committed_cents(study) == fake.spent_cents(),
-            "paid_exactly_once": all(paid[person.id] == person.earned_cents for person in people),
+            "paid_exactly_once": not any(errors.values()),
+            "cents_over_or_under": list(filter(None, errors.values())),
+            "cents_for_saved_but_unacknowledged_items": sum(unheard.values()),
             "kills": kills,
             "marked": Counter(person.sort for person in people if person.id in marked),
             "accept_everything_found_in_time": len(found) / POPULATION["accept-everything"],

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-from collections import Counter
 from typing import Any
 
 from aiohttp import ClientError, ClientSession
@@ -40,7 +39,8 @@ class Participant:
         self.sort, self._rng = sort, rng
         self.id = f"{rng.getrandbits(96):024x}"
         self.earned_cents = 0
-        self.items: Counter[str] = Counter()
+        self.in_doubt: dict[str, int] = {}
+        """Pay by key for items whose last reply was a refusal. An earlier try may have been saved unheard."""
 
     async def keep_working(
         self, fake: FakeProlific, session: ClientSession, item_cents: dict[str, int], done: asyncio.Event
@@ -49,15 +49,18 @@ class Participant:
             await asyncio.sleep(self._rng.uniform(0, 2 * RETRY_SECONDS))
             stage = self._rng.choice(list(item_cents))
             if submission := fake.start(self.id, stage):
-                items, code = await self._sit(submission, session)
-                self.items[stage] += items
+                refused: list[str] = []
+                items, code = await self._sit(submission, session, refused)
+                self.in_doubt |= dict.fromkeys(refused, 0 if code else item_cents[stage])
                 self.earned_cents += submission.study.reward if code else items * item_cents[stage]
                 if code:
                     fake.finish(submission, code)
                 else:
                     (fake.time_out if self.sort == "vanishing" else fake.give_back)(submission)
 
-    async def _sit(self, submission: FakeSubmission, session: ClientSession) -> tuple[int, str | None]:
+    async def _sit(
+        self, submission: FakeSubmission, session: ClientSession, refused: list[str]
+    ) -> tuple[int, str | None]:
         """How many items were acknowledged, and the completion code if one was given."""
         browser, items, unsent = None, 0, None
         while True:
@@ -70,6 +73,8 @@ class Participant:
                 elif unsent:
                     status, reply = await browser.submit(*unsent)
                     assert status in (200, 403, 409), reply
+                    if status != 200:
+                        refused.append(unsent[0]["key"])
                     items, unsent, task = items + (status == 200), None, None
                 else:
                     task = await browser.next_task()
