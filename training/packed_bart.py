@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from useevents.training.sparse_backward import SparseHead, SparseLinear
+from useevents.training.sparse_backward import sparse_head, sparse_linear
 
 
 class PackedBart:
@@ -42,8 +42,7 @@ class PackedBart:
 
         weight, bias = model.lm_head.weight, model.final_logits_bias[0]
         if self._skipped_share:
-            losses: Tensor = SparseHead.apply(target, weight, bias, _joined(labels))
-            return losses
+            return sparse_head(target, weight, bias, _joined(labels))
         logits = functional.linear(target, weight, bias).float()
         return functional.cross_entropy(logits, _joined(labels), reduction="none")
 
@@ -78,7 +77,7 @@ class PackedBart:
 
     def _linear(self, layer: nn.Linear, rows: Tensor) -> Tensor:
         share = self._skipped_share
-        result: Tensor = SparseLinear.apply(rows, layer.weight, layer.bias, share) if share else layer(rows)
+        result: Tensor = sparse_linear(rows, layer.weight, layer.bias, share) if share else layer(rows)
         return result
 
     def _dropout(self, rows: Tensor) -> Tensor:

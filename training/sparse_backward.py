@@ -3,6 +3,7 @@
 A few tokens of a batch, and a few words of the vocabulary, carry nearly all of its gradient.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -11,12 +12,18 @@ from torch import Tensor
 VOCABULARY_SHARE = 1 / 16
 MIN_WORDS = 512
 
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+# These make a backward pass run in the precision of its forward pass.
+_forward_pass: Decorator = torch.amp.custom_fwd(device_type="cpu")
+_backward_pass: Decorator = torch.amp.custom_bwd(device_type="cpu")
+
 
 def largest_rows(gradient: Tensor, skipped_share: float) -> Tensor:
     """The fewest rows that leave out no more than this share of the squared gradient."""
     squares, order = gradient.norm(dim=1).double().square().sort()
     # Negated, so that an overflow keeps every row and reaches the check for it.
-    return order[~(squares.cumsum(0) / squares.sum() <= skipped_share)]
+    kept: Tensor = order[~(squares.cumsum(0) / squares.sum() <= skipped_share)]
+    return kept
 
 
 def sample_by_norm(norms: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -41,14 +48,14 @@ class SparseLinear(torch.autograd.Function):
     """
 
     @staticmethod
-    @torch.amp.custom_fwd(device_type="cpu")
+    @_forward_pass
     def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor, skipped_share: float) -> Tensor:
         context.save_for_backward(rows, weight)
         context.skipped_share = skipped_share
         return torch.nn.functional.linear(rows, weight, bias)
 
     @staticmethod
-    @torch.amp.custom_bwd(device_type="cpu")
+    @_backward_pass
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         rows, weight = context.saved_tensors
         kept = largest_rows(gradient, context.skipped_share)
@@ -64,14 +71,14 @@ class SparseHead(torch.autograd.Function):
     """
 
     @staticmethod
-    @torch.amp.custom_fwd(device_type="cpu")
+    @_forward_pass
     def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
         log_chances = torch.nn.functional.linear(rows, weight, bias).float().log_softmax(1)
         context.save_for_backward(rows, weight, log_chances, targets)
         return -log_chances.gather(1, targets[:, None]).squeeze(1)
 
     @staticmethod
-    @torch.amp.custom_bwd(device_type="cpu")
+    @_backward_pass
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
         rows, weight, log_chances, targets = context.saved_tensors
         errors = log_chances.exp()
@@ -82,3 +89,7 @@ class SparseHead(torch.autograd.Function):
         sample = errors.index_select(1, kept).mul_(scale)
         to_weight = torch.zeros_like(weight).index_copy_(0, kept, (sample.T @ rows).to(weight.dtype))
         return sample @ weight.index_select(0, kept), to_weight, None, None
+
+
+sparse_linear: Callable[[Tensor, Tensor, Tensor, float], Tensor] = SparseLinear.apply
+sparse_head: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor] = SparseHead.apply

@@ -112,9 +112,9 @@ def evaluate(
 ) -> None:
     """Score models on held-out examples, and compare each with the first."""
     settings = _evaluation_settings(options)
-    output = _report_folder(output or models[0] / "evaluation")
     for model in models:
         read_record(model)
+    output = _report_folder(output or models[0] / "evaluation")
 
     from useevents.training import evaluation
     from useevents.training.report import write_report
@@ -213,6 +213,8 @@ def _listed(text: str, option: str) -> list[str]:
 
 
 def _report_folder(path: Path) -> Path:
+    """Made now, so that a place that cannot be written is found before hours of work."""
     if path.is_file():
         raise UserError(f"{path} is a file. Name a folder to write.")
+    path.mkdir(parents=True, exist_ok=True)
     return path
