@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 Access = Literal["open", "allowlist", "closed"]
 MAX_CENTS = 10**9
@@ -22,3 +22,8 @@ class StageSettings(Section):
     )
     reward_cents: int = Field(0, ge=0, le=MAX_CENTS, description="Pay for one item.")
     quiz: bool = Field(True, description="Whether workers must first pass a short quiz, in two tries.")
+
+    @field_validator("access", mode="before")
+    @classmethod
+    def _ignore_case(cls, access: object) -> object:
+        return access.strip().lower() if isinstance(access, str) else access

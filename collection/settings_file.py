@@ -59,7 +59,7 @@ def _parse(path: Path) -> tomlkit.TOMLDocument:
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_SETTINGS_BYTES:,} bytes.")
     try:
-        return tomlkit.parse(read_text(path))
+        return tomlkit.parse(read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
     except (TOMLKitError, RecursionError) as error:
         raise UserError(
             f"{path} is not valid TOML: {error}. Use straight quotes, and numbers like 1000 or 0.5."
@@ -68,8 +68,8 @@ def _parse(path: Path) -> tomlkit.TOMLDocument:
 
 def _validate(values: dict[str, Any], path: Path) -> Settings:
     # An editor that is half-way through saving leaves an empty file, which must not mean "all defaults".
-    if "format_version" not in values:
-        raise UserError(f"{path} has no format_version. Begin it with 'format_version = 1'.")
+    if not isinstance(values.get("format_version"), int):
+        raise UserError(f"{path} has no format_version number. Begin it with 'format_version = 1'.")
     if values["format_version"] != SETTINGS_FORMAT_VERSION:
         raise UserError(
             f"{path} has settings format {values['format_version']!r}, and this useevents reads format "

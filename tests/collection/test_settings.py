@@ -46,6 +46,7 @@ def test_the_default_mix_adds_up_and_is_near_80_10_10(events):
         ("reward_cents = 0", "reward_cents = 110", "budget.cap_cents"),
         ("reward_cents = 0", "reward_cents = 1.10", "narration.reward_cents"),
         ("format_version = 1", "format_version = 2", "settings format 2"),
+        ("format_version = 1", 'format_version = "1"', "no format_version number"),
         ("format_version = 1", "", "no format_version"),
     ],
 )
@@ -60,6 +61,11 @@ def test_a_file_saved_on_windows_reads_the_same(path, encoding):
     rewrite(path, "Object interactions", "Café")
     path.write_bytes(path.read_text().replace("\n", "\r\n").encode(encoding))
     assert read_settings(path) == Settings(title="Café")
+
+
+def test_letter_case_of_an_access_does_not_matter(path):
+    rewrite(path, 'access = "open"', 'access = "AllowList"')
+    assert read_settings(path).narration.access == "allowlist"
 
 
 def test_editing_keeps_comments_and_a_bad_edit_changes_nothing(path):
