@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections import Counter
 
 from rapidfuzz import fuzz, process
 
@@ -14,6 +15,7 @@ SIMILARITY = 88
 FINGERPRINTS = 6
 # A common run of words, such as "you pick up", must not bring in the whole study.
 MATCHES_PER_FINGERPRINT = 20
+MOST_COMPARED = 20
 # Shorter sentences are too often alike by chance once their objects are taken out.
 FEWEST_WORDS_TO_MASK = 8
 
@@ -30,18 +32,18 @@ def find_and_index(study: Study, submission_id: int, narration: Narration) -> st
     """What this narration repeats, if anything. Later ones are compared with it too."""
     text = wording(narration)
     hashes = _fingerprints(text)
-    candidates = [
+    shared = Counter(
         match
         for value in hashes
         for match in study.column(
             "SELECT submission_id FROM fingerprints WHERE hash = ? ORDER BY submission_id DESC LIMIT ?",
             *(value, MATCHES_PER_FINGERPRINT),
         )
-    ]
+    )
     earlier = study.pairs(
         "SELECT 'submission ' || submission_id, text FROM wordings "
         "WHERE submission_id IN (SELECT value FROM json_each(?))",
-        json.dumps(candidates),
+        json.dumps([match for match, _ in shared.most_common(MOST_COMPARED)]),
     )
     study.insert("wordings", submission_id=submission_id, text=text)
     for value in hashes:
