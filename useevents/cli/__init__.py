@@ -23,7 +23,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         # Not cli.main(): click 7's refuses to start in an ASCII locale.
-        with cli.make_context("useevents", sys.argv[1:]) as context:
+        with cli.make_context("useevents", sys.argv[1:]).scope() as context:
             cli.invoke(context)
         sys.stdout.flush()
     except click.exceptions.Exit as done:
