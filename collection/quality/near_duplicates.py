@@ -1,4 +1,4 @@
-"""Finding narrations that repeat other work or an example, in constant time for each."""
+"""Finding narrations that repeat other work or an example, with a bounded search for each."""
 
 import json
 import zlib
