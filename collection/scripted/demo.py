@@ -166,7 +166,7 @@ and open
   the dashboard  {study.url}{dashboard_path(study)}
   the forms      {study.url}{Invites(study).invite("you")}
 
-To train on the dataset, run
+For a short trial of training on the dataset, run
   {program} tasks build --events {dataset} -o {tasks}
-  {program} train {tasks} --recipe I -o {model} --max-steps 20
-  {program} evaluate {model} --tasks {tasks}"""
+  {program} train {tasks} --recipe I -o {model} --budget 128 --max-steps 20
+  {program} evaluate {model} --tasks {tasks} --splits valid --limit 20 --generate 4"""
