@@ -108,6 +108,7 @@ class _Run:
         )
         if record.step:
             note(f"Resuming after step {record.step}.")
+            time.sleep(1)  # TensorBoard orders logs by the second, and this one must come last.
         self._folder.save_record(record)
         saved = logged = time.monotonic()
         with (
