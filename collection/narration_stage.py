@@ -1,5 +1,7 @@
 """The narration stage: topping up each kind until enough events are on their way."""
 
+from contextlib import closing
+
 from pydantic import BaseModel
 
 from useevents.collection.claims import Claim, Offer, held_counts
@@ -9,9 +11,6 @@ from useevents.collection.status import targets_reached
 from useevents.collection.workers import Worker
 from useevents.events import KINDS, Kind, Narration, Thing
 from useevents.frontends.narration_form import NarrationForm
-
-# Names repeat in object files, so more rows are read than will be offered.
-CANDIDATES_PER_OFFER = 5
 
 
 class NarrationStage(Stage):
@@ -38,6 +37,8 @@ class NarrationStage(Stage):
         return NarrationForm(claim.payload["kind"], offered)
 
     def later_cents(self) -> int:
+        if not self.study.settings.grounding.reward_cents:
+            return 0
         counts = item_counts(self.study)
         ungrounded = sum(
             counts[kind, state] for kind in KINDS for state in ("narration_review", "drafting", "grounding")
@@ -71,12 +72,15 @@ class NarrationStage(Stage):
     def _least_used_objects(self) -> list[dict[str, int | str]]:
         wanted = self.study.settings.narration.objects_offered
         by_name: dict[str, dict[str, int | str]] = {}
-        for row in self.study.rows(
-            "SELECT id, name, description FROM objects ORDER BY exposure, id LIMIT ?",
-            wanted * CANDIDATES_PER_OFFER,
-        ):
-            by_name.setdefault(row["name"].casefold(), dict(row))
-        return list(by_name.values())[:wanted]
+        # Names repeat in object files, so rows are read until there are enough different ones.
+        with closing(
+            self.study.db.execute("SELECT id, name, description FROM objects ORDER BY exposure, id")
+        ) as rows:
+            for row in rows:
+                by_name.setdefault(row["name"].casefold(), dict(row))
+                if len(by_name) == wanted:
+                    break
+        return list(by_name.values())
 
     def _expose(self, object_id: int, amount: int) -> None:
         """Being passed over counts a little too, or objects that nobody wants would fill every offer."""

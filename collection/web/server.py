@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import ipaddress
 import signal
 import socket
@@ -39,6 +40,8 @@ def serve(study: Study, host: str, port: int, public_url: str | None) -> None:
         study.set_meta("url", _base_url(listener, public_url))
         refresh_unfinished_items(study)
         runs = Runs(study)
+        # What is loaded by now lives as long as the server, so collections need not walk it.
+        gc.freeze()
         runs.run_until(_run_site(study, runs, listener))
 
 
