@@ -35,7 +35,7 @@ from useevents.collection.study import Study
 from useevents.converters.cleanup import clean_file
 from useevents.events import split_event
 from useevents.progress import note
-from useevents.training.task_sources import STARTER_EVENTS
+from useevents.training.tasks.sources import STARTER_EVENTS
 
 WORKERS = 200
 LOAD_SECONDS = 45

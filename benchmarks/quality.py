@@ -30,9 +30,9 @@ from useevents.collection.exporting import usable_events
 from useevents.collection.pay.ledger import committed_cents
 from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import TOKEN_VARIABLE, Prolific
-from useevents.collection.prolific.fake import FakeProlific
-from useevents.collection.prolific.fake_api import Call
-from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.fake.api import Call
+from useevents.collection.prolific.fake.platform import new_id
+from useevents.collection.prolific.fake.server import FakeProlific
 from useevents.collection.prolific.listings import current_listing
 from useevents.collection.prolific.sync import unfinished_listings
 from useevents.collection.quality.suggestions import suggestions

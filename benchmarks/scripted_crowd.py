@@ -8,15 +8,15 @@ from aiohttp import ClientError, ClientSession
 
 from tests.support.large_study import ENDINGS
 from tests.support.prolific import completion_code
-from useevents.collection.prolific.fake import FakeProlific
-from useevents.collection.prolific.fake_platform import FakeSubmission
+from useevents.collection.prolific.fake.platform import FakeSubmission
+from useevents.collection.prolific.fake.server import FakeProlific
 from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
 from useevents.collection.scripted.work import CarefulWork, careless_answers, right_grounding
 from useevents.converters.cleanup import clean_file
 from useevents.events import Grounding, Invalid, Narration, split_event
 from useevents.frontends import grounding_form, narration_form
 from useevents.frontends.narration_variants import EXAMPLES
-from useevents.training.task_sources import STARTER_EVENTS
+from useevents.training.tasks.sources import STARTER_EVENTS
 
 POPULATION = {"careful": 40, "accept-everything": 10, "careless": 4, "copying": 3, "vanishing": 3}
 # How often each sort hands in a draft unread, and an empty narration.

@@ -30,15 +30,15 @@ from transformers import (
 )
 
 from useevents.progress import note
-from useevents.training.batches import Schedule
-from useevents.training.hardware import choose_device, has_bf16
-from useevents.training.losses import Pair, TokenLosses
-from useevents.training.run_record import TrainSettings
-from useevents.training.task_folder import Reference, TaskFolder
-from useevents.training.tasks import DEFAULT_BUDGET
-from useevents.training.tokens import load_tokenizer, token_counter
-from useevents.training.trainer import train
-from useevents.training.world_model import WorldModel
+from useevents.training.models.batches import Schedule
+from useevents.training.models.hardware import choose_device, has_bf16
+from useevents.training.models.losses import Pair, TokenLosses
+from useevents.training.models.run_record import TrainSettings
+from useevents.training.models.trainer import train
+from useevents.training.models.world_model import WorldModel
+from useevents.training.tasks.catalogue import DEFAULT_BUDGET
+from useevents.training.tasks.folder import Reference, TaskFolder
+from useevents.training.tasks.tokens import load_tokenizer, token_counter
 
 LIGHT = Path(__file__).resolve().parents[2] / "shared" / "light"
 BATCH_SIZE = TrainSettings(recipe="I").batch_size

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from useevents.converters.cleanup import clean_file
 from useevents.converters.dataset import write_splits
-from useevents.training.task_sources import STARTER_EVENTS
+from useevents.training.tasks.sources import STARTER_EVENTS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,11 +6,12 @@ from pathlib import Path
 from accelerate import PartialState
 
 from useevents.progress import note
-from useevents.training.batches import Schedule
-from useevents.training.evaluation import evaluate, present_splits
-from useevents.training.model_folder import ModelFolder
-from useevents.training.results import Results, compare
-from useevents.training.run_record import (
+from useevents.training.evaluation.results import Results, compare
+from useevents.training.evaluation.scores import SCORES_FORMAT_VERSION, ModelScores
+from useevents.training.evaluation.scoring import evaluate, present_splits
+from useevents.training.models.batches import Schedule
+from useevents.training.models.folder import ModelFolder
+from useevents.training.models.run_record import (
     EvaluationSettings,
     Machine,
     TrainSettings,
@@ -18,10 +19,9 @@ from useevents.training.run_record import (
     read_versioned,
     write_json,
 )
-from useevents.training.scores import SCORES_FORMAT_VERSION, ModelScores
-from useevents.training.task_folder import TaskFolder
-from useevents.training.trainer import train
-from useevents.training.world_model import WorldModel
+from useevents.training.models.trainer import train
+from useevents.training.models.world_model import WorldModel
+from useevents.training.tasks.folder import TaskFolder
 
 
 def sweep(

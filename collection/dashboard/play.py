@@ -16,9 +16,9 @@ from useevents.collection.study import Study
 from useevents.collection.web.site import STUDY, json_object
 from useevents.errors import UserError, describe_invalid
 from useevents.events import MAX_PHRASE, Phrase
-from useevents.training.play import Game, view_of
-from useevents.training.play_rooms import Room, read_rooms, rooms_of
-from useevents.training.recipes import RECIPES
+from useevents.training.play.game import Game, view_of
+from useevents.training.play.rooms import Room, read_rooms, rooms_of
+from useevents.training.tasks.recipes import RECIPES
 from useevents.world.triples import graph
 
 MAX_GAMES = 50

@@ -8,7 +8,7 @@ from useevents.collection.study import Study
 from useevents.events import Record
 from useevents.files import atomic_file
 from useevents.frontends.evaluation_form import Judgement, Mark
-from useevents.training.play_actions import action_kind
+from useevents.training.play.action_kinds import action_kind
 
 
 class ExportedJudgement(Record):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from useevents.collection.evaluation.settings import EvaluationSettings
 from useevents.collection.study import Study
 from useevents.errors import UserError
-from useevents.training.play import View, view_of
-from useevents.training.play_models import Checkpoint
-from useevents.training.scenes import Setting, Step
-from useevents.training.task_folder import TaskFolder
+from useevents.training.play.checkpoints import Checkpoint
+from useevents.training.play.game import View, view_of
+from useevents.training.tasks.folder import TaskFolder
+from useevents.training.tasks.scenes import Setting, Step
 from useevents.world.world_files import read_world, world_to_json
 
 PROBLEM = "evaluation_problem"

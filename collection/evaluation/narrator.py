@@ -15,8 +15,8 @@ from useevents.errors import UserError
 from useevents.events import one_line
 from useevents.frontends.evaluation_form import read_action
 from useevents.progress import note
-from useevents.training.play_models import ActionTooLong, Checkpoint
-from useevents.training.play_process import ModelFailure, ModelProcess
+from useevents.training.play.checkpoints import ActionTooLong, Checkpoint
+from useevents.training.play.process import ModelFailure, ModelProcess
 
 MODELS = web.AppKey("models", ModelProcess)
 TICK_SECONDS = 0.5

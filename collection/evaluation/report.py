@@ -11,12 +11,12 @@ from useevents.collection.evaluation.judgements import ExportedJudgement, condit
 from useevents.collection.evaluation.models import PROBLEM, model_folders
 from useevents.collection.study import Study
 from useevents.errors import UserError
-from useevents.training.intervals import Estimate, Tally, tally
-from useevents.training.judgement_statistics import compare, holm, share
-from useevents.training.play_models import fingerprint
-from useevents.training.result_tables import TABLE_4, metric_of
-from useevents.training.results import RESULTS_FORMAT_VERSION, Results
-from useevents.training.run_record import read_versioned
+from useevents.training.evaluation.intervals import Estimate, Tally, tally
+from useevents.training.evaluation.judgement_statistics import compare, holm, share
+from useevents.training.evaluation.results import RESULTS_FORMAT_VERSION, Results
+from useevents.training.evaluation.tables import TABLE_4, metric_of
+from useevents.training.models.run_record import read_versioned
+from useevents.training.play.checkpoints import fingerprint
 
 MEASURES = {
     "inconsistent_action": "Inconsistent action",

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from useevents.collection.evaluation.report import AUTOMATIC, MEASURES, Report
-from useevents.training.intervals import Estimate
-from useevents.training.result_tables import ABSENT, ResultTable
+from useevents.training.evaluation.intervals import Estimate
+from useevents.training.evaluation.tables import ABSENT, ResultTable
 
 
 def report_tables(report: Report, *, narrow: bool = False) -> Iterator[ResultTable]:

@@ -14,7 +14,7 @@ from useevents.collection.workers import Worker
 from useevents.converters.cleanup import clean_file
 from useevents.converters.names import name_key
 from useevents.events import Event, Grounding, Invalid, Narration, split_event
-from useevents.training.task_sources import STARTER_EVENTS
+from useevents.training.tasks.sources import STARTER_EVENTS
 
 TRUSTED, SUSPECTED = -1, 3
 PROBATION_SHARE = 1 / 3

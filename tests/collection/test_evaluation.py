@@ -15,7 +15,7 @@ from useevents.collection.claims import release_claims
 from useevents.collection.evaluation.judgements import counted_judgements
 from useevents.collection.evaluation.models import adopt, read_lineup
 from useevents.collection.pay.ledger import committed_cents
-from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.fake.platform import new_id
 from useevents.collection.quality.withdrawal import withdraw
 from useevents.collection.refusal import Refusal
 from useevents.collection.review_sheet import review_sheet

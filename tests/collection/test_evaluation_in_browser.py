@@ -19,8 +19,8 @@ from useevents.collection.evaluation.judgements import counted_judgements
 from useevents.collection.evaluation.models import PROBLEM, stored_setting
 from useevents.collection.onboarding import quiz_for
 from useevents.collection.results import data_browser
-from useevents.training.play_answers import answer
-from useevents.training.play_models import Checkpoint
+from useevents.training.play.answers import answer
+from useevents.training.play.checkpoints import Checkpoint
 
 MARKUP = "<img src=x onerror=throw(1)> {{ 7*7 }}"
 PATIENCE = 120_000

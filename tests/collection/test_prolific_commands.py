@@ -12,7 +12,7 @@ from tests.support.prolific import OPENAPI, TOKEN, completion_code, fetch
 from tests.support.studies import Server, approve_all, configure, wait_until
 from useevents.collection.pay import ledger
 from useevents.collection.prolific.client import TOKEN_VARIABLE, NoEffect, Prolific
-from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.fake.platform import new_id
 from useevents.errors import UserError
 
 on = prolific.on

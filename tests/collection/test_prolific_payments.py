@@ -19,8 +19,8 @@ from useevents.collection.pay.reports import hourly_pay
 from useevents.collection.pay.sheets import new_payout
 from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
 from useevents.collection.prolific.bonuses import resolve_bonus, unpaid_bonuses
-from useevents.collection.prolific.fake import Fault
-from useevents.collection.prolific.fake_platform import Payment, new_id
+from useevents.collection.prolific.fake.platform import Payment, new_id
+from useevents.collection.prolific.fake.server import Fault
 from useevents.collection.prolific.publishing import set_wish
 from useevents.collection.prolific.reviews import approve_sitting, reject_sitting
 from useevents.collection.refusal import Refusal
@@ -244,7 +244,7 @@ def test_a_top_up_goes_through_prolific_once_with_its_fee(on):
 
 
 def test_both_stages_reach_the_target_through_dropouts_and_faults(on, monkeypatch):
-    monkeypatch.setattr("useevents.collection.prolific.fake.FAILURES", (429, 500))
+    monkeypatch.setattr("useevents.collection.prolific.fake.server.FAILURES", (429, 500))
     configure(on.study, targets__normal=20, grounding__reward_cents=300, grounding__quiz=False)
     on.agree("narration", 20), on.agree("grounding", 20)
     on.fake.fault_share, draws, items = 0.15, random.Random(0), Counter()

@@ -13,8 +13,8 @@ from useevents.collection.onboarding import record_quiz_try
 from useevents.collection.pay import ledger
 from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import Member
-from useevents.collection.prolific.fake import Fault
-from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.fake.platform import new_id
+from useevents.collection.prolific.fake.server import Fault
 from useevents.collection.prolific.listings import require_one_service
 from useevents.collection.prolific.places import NO_MONEY, NO_PLACES
 from useevents.collection.quality.withdrawal import erase, withdraw

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from tests.support import prolific
 from tests.support.program import run
 from tests.support.studies import HttpWorker, Server, wait_until
-from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.fake.platform import new_id
 
 on = prolific.on
 

@@ -6,7 +6,7 @@ from tests.support.prolific import fetch, rehearsal
 from tests.support.studies import HttpWorker, Server, wait_until
 from useevents.collection.allowlist import set_standing
 from useevents.collection.pay.sheets import confirm_payout, new_payout
-from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.fake.platform import new_id
 from useevents.collection.recruiters import RECRUITER_CLASSES
 from useevents.collection.results import data_browser
 from useevents.collection.reviews import decide, work_of

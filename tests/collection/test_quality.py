@@ -24,7 +24,7 @@ from useevents.events import Grounding, Invalid, Narration, split_event
 from useevents.frontends.forms import Frame
 from useevents.frontends.grounding_form import GroundingForm, answers_for
 from useevents.frontends.narration_variants import EXAMPLES
-from useevents.training.task_sources import STARTER_EVENTS
+from useevents.training.tasks.sources import STARTER_EVENTS
 
 STARTERS = [split_event(event) for event in clean_file(STARTER_EVENTS)[0]]
 NORMAL = [pair for pair in STARTERS if pair[0].kind == "normal"]

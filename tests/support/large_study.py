@@ -25,7 +25,7 @@ from useevents.collection.workers import ensure_worker
 from useevents.converters.cleanup import clean_file
 from useevents.events import ROLES, Narration, assemble_event, split_event
 from useevents.grounding.drafter import Draft
-from useevents.training.task_sources import STARTER_EVENTS
+from useevents.training.tasks.sources import STARTER_EVENTS
 
 REWARDS = {"narration": 60, "grounding": 90}
 USUAL_SECONDS = {"narration": 170, "grounding": 250}

@@ -12,8 +12,8 @@ from tests.support.studies import HttpWorker, hand_in, make_study, wait_until
 from useevents.collection.gates import take_work
 from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import TOKEN_VARIABLE, Prolific
-from useevents.collection.prolific.fake import FakeProlific
-from useevents.collection.prolific.fake_platform import new_id
+from useevents.collection.prolific.fake.platform import new_id
+from useevents.collection.prolific.fake.server import FakeProlific
 from useevents.collection.prolific.findings import findings
 from useevents.collection.prolific.listings import listings
 from useevents.collection.prolific.recruiter import ProlificRecruiter

@@ -5,9 +5,9 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from useevents.training.recipes import RECIPES
-from useevents.training.task_building import build_tasks
-from useevents.training.tokens import load_tokenizer, token_counter
+from useevents.training.tasks.building import build_tasks
+from useevents.training.tasks.recipes import RECIPES
+from useevents.training.tasks.tokens import load_tokenizer, token_counter
 from useevents.world.nodes import new_character, new_object, new_room, set_equipped
 from useevents.world.state import World
 

@@ -4,11 +4,11 @@ import torch
 from tokenizers import ByteLevelBPETokenizer
 from transformers import BartConfig, BartForConditionalGeneration, BartTokenizer
 
-from useevents.training.recipes import RECIPES
-from useevents.training.run_record import TrainSettings
-from useevents.training.task_building import build_tasks
-from useevents.training.task_folder import TaskFolder
-from useevents.training.trainer import train
+from useevents.training.models.run_record import TrainSettings
+from useevents.training.models.trainer import train
+from useevents.training.tasks.building import build_tasks
+from useevents.training.tasks.folder import TaskFolder
+from useevents.training.tasks.recipes import RECIPES
 
 # More threads gain nothing at this size, and results are bit-exact only for a fixed number.
 torch.set_num_threads(1)

@@ -5,13 +5,13 @@ from tokenizers.processors import TemplateProcessing
 from transformers import PreTrainedTokenizerFast, T5Config, T5ForConditionalGeneration
 
 from tests.support.tiny_bart import tiny_settings, tiny_tasks, trained_bart
-from useevents.training.constrained import constrained_updates
-from useevents.training.evaluation import evaluate
-from useevents.training.result_tables import all_tables
-from useevents.training.results import compare
-from useevents.training.run_record import EvaluationSettings
-from useevents.training.trainer import train
-from useevents.training.world_model import WorldModel
+from useevents.training.evaluation.results import compare
+from useevents.training.evaluation.scoring import evaluate
+from useevents.training.evaluation.tables import all_tables
+from useevents.training.models.constrained import constrained_updates
+from useevents.training.models.run_record import EvaluationSettings
+from useevents.training.models.trainer import train
+from useevents.training.models.world_model import WorldModel
 from useevents.world.updates import parse_update
 
 

@@ -10,15 +10,15 @@ from transformers import LogitsProcessor
 from tests.support.program import refusal
 from tests.support.tiny_bart import tiny_bart, tiny_tasks, trained_bart
 from useevents.cli import cli
-from useevents.training.evaluation import evaluate
-from useevents.training.learner import Learner
-from useevents.training.paper_results import TABLE_3_COLUMNS
-from useevents.training.recipes import RECIPES
-from useevents.training.report import write_report
-from useevents.training.results import compare
-from useevents.training.run_record import EvaluationSettings
-from useevents.training.scores import PROBES
-from useevents.training.world_model import WorldModel
+from useevents.training.evaluation.paper_results import TABLE_3_COLUMNS
+from useevents.training.evaluation.report import write_report
+from useevents.training.evaluation.results import compare
+from useevents.training.evaluation.scores import PROBES
+from useevents.training.evaluation.scoring import evaluate
+from useevents.training.models.learner import Learner
+from useevents.training.models.run_record import EvaluationSettings
+from useevents.training.models.world_model import WorldModel
+from useevents.training.tasks.recipes import RECIPES
 
 SETTINGS = EvaluationSettings(splits=("test",), limit=30, generate=12, max_new_tokens=40)
 QUICK = ["--limit=6", "--generate=2", "--max-new-tokens=8"]

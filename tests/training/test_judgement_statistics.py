@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportions_ztest, samplesize_proportions_2indep_onetail
 
 from useevents.errors import UserError
-from useevents.training.judgement_statistics import compare, holm, judgements_needed, share
+from useevents.training.evaluation.judgement_statistics import compare, holm, judgements_needed, share
 
 MODEL = dict(zip("abcdef", [(19, 20), (4, 15), (25, 25), (6, 18), (11, 12), (7, 10)], strict=True))
 BASELINE = dict(zip("abcdeg", [(5, 20), (12, 15), (9, 25), (16, 18), (4, 12), (9, 10)], strict=True))

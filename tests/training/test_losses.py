@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.tiny_bart import tiny_bart
-from useevents.training import sparse_backward
-from useevents.training.losses import Pair, TokenLosses, encode
-from useevents.training.pretrained import load_base_model, load_pretrained
-from useevents.training.sparse_backward import largest_rows, sample_by_norm
+from useevents.training.models import sparse_backward
+from useevents.training.models.losses import Pair, TokenLosses, encode
+from useevents.training.models.pretrained import load_base_model, load_pretrained
+from useevents.training.models.sparse_backward import largest_rows, sample_by_norm
 
 TEXTS = [
     ("axe IS_INSIDE hall\nmodify graph after: guard get axe", "ADD: guard IS_CARRYING axe"),

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from useevents.training.examples import Example
-from useevents.training.intervals import difference, estimate, tally
-from useevents.training.metrics import cluster_of, judge, trivial_answer, word_f1
+from useevents.training.evaluation.intervals import difference, estimate, tally
+from useevents.training.evaluation.metrics import cluster_of, judge, trivial_answer, word_f1
+from useevents.training.tasks.examples import Example
 from useevents.world.updates import parse_triple
 
 GRAPH = tuple(

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from tests.support.tiny_bart import tiny_tasks, trained_bart
 from useevents.cli import cli
 from useevents.errors import UserError
-from useevents.training.play import Game, view_of
-from useevents.training.play_actions import action_kind
-from useevents.training.play_models import Checkpoint
-from useevents.training.play_rooms import Room, pick, read_rooms
+from useevents.training.play.action_kinds import action_kind
+from useevents.training.play.checkpoints import Checkpoint
+from useevents.training.play.game import Game, view_of
+from useevents.training.play.rooms import Room, pick, read_rooms
 from useevents.world.nodes import new_room
 from useevents.world.state import World
 from useevents.world.triples import graph, node_triples

@@ -14,7 +14,7 @@ from useevents.world.environment import environment_rooms
 from useevents.world.simulation import simulate
 from useevents.world.vocabulary import NO_MUTATION
 
-DATA = files("useevents.training") / "data"
+DATA = files("useevents.training.tasks") / "data"
 ENVIRONMENT = json.loads((DATA / "starter_rooms.json").read_text(encoding="utf-8"))
 DIALOGUES = json.loads((DATA / "starter_dialogues.json").read_text(encoding="utf-8"))
 FLAGS = ("gettable", "container", "surface", "food", "drink", "wearable", "weapon")

@@ -11,13 +11,13 @@ from tests.support.program import refusal, run
 from tests.support.task_scenes import bart_tokenizer, dairy, starter_tasks, whole_examples
 from useevents.errors import UserError
 from useevents.event_files import save_events
-from useevents.training.dialogues import dialogue_places
-from useevents.training.playthroughs import Place, dialogue_moves
-from useevents.training.recipes import RECIPES
-from useevents.training.room_splits import identify_rooms
-from useevents.training.task_building import build_tasks, starter_settings
-from useevents.training.task_sources import STARTER_FILES, read_events, read_places
-from useevents.training.tasks import TASKS
+from useevents.training.tasks.building import build_tasks, starter_settings
+from useevents.training.tasks.catalogue import TASKS
+from useevents.training.tasks.dialogues import dialogue_places
+from useevents.training.tasks.playthroughs import Place, dialogue_moves
+from useevents.training.tasks.recipes import RECIPES
+from useevents.training.tasks.room_splits import identify_rooms
+from useevents.training.tasks.sources import STARTER_FILES, read_events, read_places
 from useevents.world.nodes import new_room
 from useevents.world.state import World
 from useevents.world.triples import graph

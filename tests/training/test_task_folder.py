@@ -7,10 +7,10 @@ import pytest
 
 from tests.support.task_scenes import starter_tasks
 from useevents.errors import UserError
-from useevents.training.recipes import RECIPES
-from useevents.training.scenes import model_input
-from useevents.training.task_folder import TaskFolder
-from useevents.training.tasks import PAPER_EXAMPLES, TASKS
+from useevents.training.tasks.catalogue import PAPER_EXAMPLES, TASKS
+from useevents.training.tasks.folder import TaskFolder
+from useevents.training.tasks.recipes import RECIPES
+from useevents.training.tasks.scenes import model_input
 from useevents.world.choices import valid_actions
 
 ALL = RECIPES["I"]

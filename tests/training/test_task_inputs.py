@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from tests.support.events import AWKWARD_TEXTS
 from tests.support.task_scenes import bart_counter, bart_tokenizer, dairy, starter_tasks
 from useevents.errors import UserError
-from useevents.training.action_questions import action_questions
-from useevents.training.dropout import DROPOUTS, drop_out
-from useevents.training.playthroughs import Move
-from useevents.training.recipes import RECIPES
-from useevents.training.rendering import render_input
-from useevents.training.scenes import Setting, Step, model_input, named_in, scene_of, step_of
+from useevents.training.tasks.action_questions import action_questions
+from useevents.training.tasks.dropout import DROPOUTS, drop_out
+from useevents.training.tasks.playthroughs import Move
+from useevents.training.tasks.recipes import RECIPES
+from useevents.training.tasks.rendering import render_input
+from useevents.training.tasks.scenes import Setting, Step, model_input, named_in, scene_of, step_of
 from useevents.world.actions import act
 from useevents.world.vocabulary import RESERVED_WORDS
 

@@ -6,14 +6,14 @@ import pytest
 
 from tests.support.events import make_event
 from tests.support.task_scenes import dairy, starter_tasks, whole_examples
-from useevents.training.action_questions import action_questions, event_move
-from useevents.training.dropout import drop_out
-from useevents.training.environment_questions import ELEMENT_TASKS, PROSE_TASKS, environment_question
-from useevents.training.playthroughs import Move, Place
-from useevents.training.recipes import RECIPES
-from useevents.training.rendering import render_input
-from useevents.training.scenes import Setting, scene_of, step_of
-from useevents.training.tasks import TASKS
+from useevents.training.tasks.action_questions import action_questions, event_move
+from useevents.training.tasks.catalogue import TASKS
+from useevents.training.tasks.dropout import drop_out
+from useevents.training.tasks.environment_questions import ELEMENT_TASKS, PROSE_TASKS, environment_question
+from useevents.training.tasks.playthroughs import Move, Place
+from useevents.training.tasks.recipes import RECIPES
+from useevents.training.tasks.rendering import render_input
+from useevents.training.tasks.scenes import Setting, scene_of, step_of
 from useevents.world.actions import act
 from useevents.world.nodes import new_object
 from useevents.world.updates import apply_update, parse_update, placement

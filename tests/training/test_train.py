@@ -15,12 +15,12 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, T5Config, T5ForCo
 from tests.support.program import PROGRAM, refusal
 from tests.support.tiny_bart import tiny_bart, tiny_settings, tiny_tasks, trained_bart
 from useevents.errors import UserError
-from useevents.training.batches import Schedule
-from useevents.training.learner import Learner
-from useevents.training.model_folder import ModelFolder
-from useevents.training.run_record import Machine, read_record
-from useevents.training.trainer import train
-from useevents.training.world_model import WorldModel
+from useevents.training.models.batches import Schedule
+from useevents.training.models.folder import ModelFolder
+from useevents.training.models.learner import Learner
+from useevents.training.models.run_record import Machine, read_record
+from useevents.training.models.trainer import train
+from useevents.training.models.world_model import WorldModel
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 

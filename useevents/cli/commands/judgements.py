@@ -48,7 +48,7 @@ def plan(
     """Say how many judgements a difference needs, and what they would cost in STUDY."""
     from useevents.collection.pay.ledger import money
     from useevents.collection.study import Study
-    from useevents.training.judgement_statistics import judgements_needed
+    from useevents.training.evaluation.judgement_statistics import judgements_needed
 
     study = None
     if folder:

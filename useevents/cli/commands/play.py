@@ -16,8 +16,8 @@ from useevents.events import MAX_PHRASE, one_line
 from useevents.progress import note
 
 if TYPE_CHECKING:
-    from useevents.training.play import Turn
-    from useevents.training.play_rooms import Room
+    from useevents.training.play.game import Turn
+    from useevents.training.play.rooms import Room
 
 COMMANDS = "/look shows the room, /state its graph, /graph gives or withholds the graph, /quit ends."
 
@@ -45,8 +45,8 @@ def play(model: Path, graph: bool | None, only_list: bool, as_json: bool, **opti
     one. Piped input has one action a line.
     """
     from useevents.cli.tables import print_table
-    from useevents.training.play import Game, view_of
-    from useevents.training.play_models import ActionTooLong, Checkpoint
+    from useevents.training.play.checkpoints import ActionTooLong, Checkpoint
+    from useevents.training.play.game import Game, view_of
     from useevents.world import triples
 
     checkpoint, rooms = Checkpoint(model), _rooms(options["light"], options["tasks"])
@@ -58,7 +58,7 @@ def play(model: Path, graph: bool | None, only_list: bool, as_json: bool, **opti
     game = Game(room.start(_choose(room.characters, options["character"], "character")), options["seed"])
     graph = checkpoint.reads_graphs if graph is None else graph
 
-    from useevents.training.play_answers import answer
+    from useevents.training.play.answers import answer
 
     answer(checkpoint.loading, options["device"])
     click.echo(view_of(game.setting).text, err=as_json)
@@ -95,8 +95,8 @@ def play(model: Path, graph: bool | None, only_list: bool, as_json: bool, **opti
 
 
 def _rooms(light: Path | None, tasks: Path | None) -> list["Room"]:
-    from useevents.training.play_rooms import read_rooms, rooms_of
-    from useevents.training.task_folder import TaskFolder
+    from useevents.training.play.rooms import read_rooms, rooms_of
+    from useevents.training.tasks.folder import TaskFolder
 
     if light and tasks:
         raise UserError("--light and --tasks each name the rooms to play in. Give one of them.")
@@ -104,7 +104,7 @@ def _rooms(light: Path | None, tasks: Path | None) -> list["Room"]:
 
 
 def _choose(names: Sequence[str], given: str | None, noun: str) -> int:
-    from useevents.training.play_rooms import pick
+    from useevents.training.play.rooms import pick
 
     if given is not None or len(names) == 1 or not sys.stdin.isatty():
         return pick(names, given or "1", noun)

@@ -226,7 +226,7 @@ def decide(folder: Path, submission: str, decision: str, reason: str) -> None:
 @click.option("--openapi", type=EXISTING_FILE, help="Prolific's openapi.json, to hold every call to.")
 def fake(port: int, currency: str, faults: float, openapi: Path | None) -> None:
     """Run a stand-in for Prolific, to rehearse against."""
-    from useevents.collection.prolific.fake import FakeProlific
+    from useevents.collection.prolific.fake.server import FakeProlific
     from useevents.progress import note
 
     with FakeProlific(port, openapi=openapi, fault_share=faults) as server, suppress(KeyboardInterrupt):

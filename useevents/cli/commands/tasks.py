@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from useevents.cli.group import ANY_PATH, EXISTING_FOLDER, EXISTING_PATH, cli
-from useevents.training.tasks import DEFAULT_BUDGET, DEFAULT_MODEL, SPLITS, Split
+from useevents.training.tasks.catalogue import DEFAULT_BUDGET, DEFAULT_MODEL, SPLITS, Split
 
 _split_option = click.option(
     "--split", type=click.Choice(SPLITS, case_sensitive=False), default="train", show_default=True
@@ -49,7 +49,7 @@ def build(
     A model-written starter set stands in for --events and --light when they are not given.
     """
     from useevents.progress import note
-    from useevents.training.task_building import build_tasks
+    from useevents.training.tasks.building import build_tasks
 
     gc.set_threshold(100_000)  # A build keeps millions of tuples, which Python would scan again and again.
     build_tasks(output, events=events, light=light, examples=examples, seed=seed)
@@ -89,9 +89,9 @@ def render(
 ) -> None:
     """Print examples as JSON lines, exactly as a model gets them."""
     from useevents.errors import UserError
-    from useevents.training.recipes import recipe_named
-    from useevents.training.task_folder import TaskFolder
-    from useevents.training.tokens import load_tokenizer, token_counter
+    from useevents.training.tasks.folder import TaskFolder
+    from useevents.training.tasks.recipes import recipe_named
+    from useevents.training.tasks.tokens import load_tokenizer, token_counter
 
     chosen, examples = recipe_named(recipe), TaskFolder(folder)
     for task in only:
@@ -116,9 +116,9 @@ def stats(folder: Path, split: Split, as_json: bool, tokenizer: str) -> None:
 
     Inputs are counted whole: with the graph, and before dropout or a token budget.
     """
-    from useevents.training.task_folder import TaskFolder
-    from useevents.training.task_stats import task_stats
-    from useevents.training.tokens import load_tokenizer
+    from useevents.training.tasks.folder import TaskFolder
+    from useevents.training.tasks.stats import task_stats
+    from useevents.training.tasks.tokens import load_tokenizer
 
     rows = task_stats(TaskFolder(folder), split, load_tokenizer(tokenizer))
     if as_json:

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ValidationError
 from useevents.cli.group import ANY_PATH, EXISTING_FOLDER, cli
 from useevents.errors import UserError, describe_invalid
 from useevents.progress import note
-from useevents.training.recipes import RECIPES, recipe_named
-from useevents.training.run_record import EvaluationSettings, Machine, TrainSettings, read_record
-from useevents.training.tasks import TASKS
+from useevents.training.models.run_record import EvaluationSettings, Machine, TrainSettings, read_record
+from useevents.training.tasks.catalogue import TASKS
+from useevents.training.tasks.recipes import RECIPES, recipe_named
 
 Command = Callable[..., Any]
 Settings = TypeVar("Settings", bound=BaseModel)
@@ -89,8 +89,8 @@ def train(tasks: Path, output: Path, **options: Any) -> None:
     """Fine-tune a model on TASKS. Run it again to resume."""
     settings, machine = _train_settings(options), _settings(Machine, options)
 
-    from useevents.training import trainer
-    from useevents.training.task_folder import TaskFolder
+    from useevents.training.models import trainer
+    from useevents.training.tasks.folder import TaskFolder
 
     trainer.train(TaskFolder(tasks), settings, output, machine)
 
@@ -116,19 +116,19 @@ def evaluate(
         read_record(model)
     output = _report_folder(output or models[0] / "evaluation")
 
-    from useevents.training import evaluation
-    from useevents.training.report import write_report
-    from useevents.training.result_tables import all_tables, print_tables
-    from useevents.training.results import compare
-    from useevents.training.task_folder import TaskFolder
-    from useevents.training.world_model import WorldModel
+    from useevents.training.evaluation import scoring
+    from useevents.training.evaluation.report import write_report
+    from useevents.training.evaluation.results import compare
+    from useevents.training.evaluation.tables import all_tables, print_tables
+    from useevents.training.models.world_model import WorldModel
+    from useevents.training.tasks.folder import TaskFolder
 
     folder = TaskFolder(tasks)
     names_differ = len({model.absolute().name for model in models}) == len(models)
     scores = {}
     for model in dict.fromkeys(models):
         note(f"Evaluating {model}.")
-        found = evaluation.evaluate(
+        found = scoring.evaluate(
             WorldModel(model, options["device"]), folder, settings, options["batch_size"]
         )
         scores[model.absolute().name if names_differ else str(model)] = [found]
@@ -165,10 +165,10 @@ def sweep(tasks: Path, output: Path, recipes: str, seeds: str, as_json: bool, **
     runs = list({(run.recipe, run.seed): run for run in runs}.values())
     evaluation, machine = _evaluation_settings(options), _settings(Machine, options)
 
-    from useevents.training.report import write_report
-    from useevents.training.result_tables import print_tables, table_3
+    from useevents.training.evaluation.report import write_report
+    from useevents.training.evaluation.tables import print_tables, table_3
     from useevents.training.sweep import sweep as run_sweep
-    from useevents.training.task_folder import TaskFolder
+    from useevents.training.tasks.folder import TaskFolder
 
     results = run_sweep(TaskFolder(tasks), runs, evaluation, _report_folder(output), machine)
     if results is None:

@@ -1,0 +1,1 @@
+"""A stand-in for Prolific on loopback, to rehearse and test against."""

@@ -1,0 +1,173 @@
+"""The tables of an evaluation, as text that the terminal and the report both show."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from useevents.training.evaluation.intervals import Estimate
+from useevents.training.evaluation.paper_results import PAPER_NOTICE, PAPER_TABLE_3, TABLE_3_COLUMNS
+from useevents.training.evaluation.results import Metric, ModelResult, Results
+from useevents.training.evaluation.scores import CONSTRAINED, PERPLEXITY
+from useevents.training.tasks.catalogue import TASKS, Split
+
+ABSENT = "–"
+LEGEND = (
+    "Brackets hold 95% bootstrap intervals over rooms, or over events for USEEVENTS. "
+    f"{ABSENT} marks what a recipe does not teach, or a split does not hold."
+)
+
+
+class Column(NamedTuple):
+    title: str
+    probe: str
+    metric: str = PERPLEXITY
+
+
+class ResultTable(NamedTuple):
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    caption: str = ""
+
+
+TABLE_3 = [Column(title, probe) for probe, title in TABLE_3_COLUMNS.items()]
+TABLE_4 = [
+    Column("Game perplexity, with graph", "game_narration_with_graph"),
+    Column("Game F1, with graph", "game_narration_with_graph", "f1"),
+    Column("Game perplexity, no graph", "game_narration_without_graph"),
+    Column("Game F1, no graph", "game_narration_without_graph", "f1"),
+    Column("USEEVENT F1, no graph", "event_narration_without_graph", "f1"),
+]
+UPDATE_METRICS = {
+    "exact_match": "Exact match",
+    "triple_f1": "Triple F1",
+    "parses": "Parses",
+    "executes": "Executes",
+    "accepted_accuracy": "Right when accepted",
+    "refused_accuracy": "Right when refused",
+}
+ENVIRONMENT = [
+    Column("All", "environment"),
+    *(
+        Column(task.name, "environment", f"{PERPLEXITY}/{task.name}")
+        for task in TASKS.values()
+        if task.group == "environment"
+    ),
+]
+
+
+def metric_of(model: ModelResult, split: Split, column: Column) -> Metric | None:
+    probe = model.splits[split].get(column.probe)
+    return probe.metrics.get(column.metric) if probe else None
+
+
+def table_3(results: Results, split: Split, *, with_paper: bool) -> Iterator[ResultTable]:
+    """The six perplexities, and each model's difference from the first."""
+    rows = []
+    for model in results.models:
+        rows.append(_row(model, split, TABLE_3))
+        if with_paper:
+            recipe = model.runs[0].settings.recipe
+            figures = (f"{value:.3f}" if value else ABSENT for value in PAPER_TABLE_3[recipe])
+            rows.append([f"{recipe} in the paper", *figures])
+    rows.append(["Examples", *(_size(results, split, column) for column in TABLE_3)])
+    yield ResultTable(f"Perplexity (Table 3), {split}", _headers(TABLE_3), rows, PAPER_NOTICE * with_paper)
+    first, *others = results.models
+    if others:
+        rows = [
+            [
+                model.name,
+                *(_cell(found and found.difference, "+") for found in _metrics(model, split, TABLE_3)),
+            ]
+            for model in others
+        ]
+        title = f"Perplexity less that of {first.name}, {split}"
+        yield ResultTable(title, _headers(TABLE_3), rows, "Below zero is better.")
+
+
+def all_tables(results: Results, split: Split, *, with_paper: bool) -> Iterator[ResultTable]:
+    yield from table_3(results, split, with_paper=with_paper)
+    yield from _against_baseline(results, split, "Narrations (Table 4)", TABLE_4, "Say the action back")
+    for title, probe in (("Game updates", "game_update"), ("USEEVENT updates", "event_update")):
+        for way, prefix in (("unconstrained", ""), ("constrained", CONSTRAINED)):
+            columns = [Column(heading, probe, prefix + metric) for metric, heading in UPDATE_METRICS.items()]
+            yield from _against_baseline(results, split, f"{title}, {way}", columns, "Always NO_MUTATION")
+    if models := [model for model in results.models if "environment" in model.splits[split]]:
+        rows = [
+            [column.title, *(_cell(metric_of(model, split, column), joiner=" ") for model in models)]
+            for column in ENVIRONMENT
+        ]
+        yield ResultTable(
+            f"Environment perplexity, {split}", ["Task", *(model.name for model in models)], rows
+        )
+
+
+def print_tables(tables: list[ResultTable]) -> None:
+    console = Console(highlight=False)
+    if not console.is_terminal:
+        console.width = 140
+    for title, headers, rows, caption in tables:
+        table = Table(title=Text(title), caption=Text(caption), title_justify="left", caption_justify="left")
+        table.box = box.SIMPLE_HEAD
+        table.collapse_padding, table.pad_edge, table.show_edge = True, False, False
+        for header in headers:
+            table.add_column(Text(header), overflow="fold", max_width=30 if header is headers[0] else 24)
+        for row in rows:
+            table.add_row(*map(Text, row))
+        console.print(table, "")
+    console.print(LEGEND, markup=False)
+
+
+def _against_baseline(
+    results: Results, split: Split, title: str, columns: list[Column], baseline: str
+) -> Iterator[ResultTable]:
+    if models := [model for model in results.models if any(_metrics(model, split, columns))]:
+        found = {name: probe for model in models for name, probe in model.splits[split].items()}
+        trivial = (
+            found[probe].baseline.get(metric.removeprefix(CONSTRAINED)) if probe in found else None
+            for _, probe, metric in columns
+        )
+        rows = [
+            *(_row(model, split, columns) for model in models),
+            [baseline, *map(_cell, trivial)],
+            ["Examples", *(_size(results, split, column) for column in columns)],
+        ]
+        yield ResultTable(f"{title}, {split}", _headers(columns), rows)
+
+
+def _headers(columns: list[Column]) -> list[str]:
+    return ["Model", *(column.title for column in columns)]
+
+
+def _metrics(model: ModelResult, split: Split, columns: list[Column]) -> list[Metric | None]:
+    return [metric_of(model, split, column) for column in columns]
+
+
+def _row(model: ModelResult, split: Split, columns: list[Column]) -> list[str]:
+    return [model.name, *map(_cell, _metrics(model, split, columns))]
+
+
+def _size(results: Results, split: Split, column: Column) -> str:
+    for model in results.models:
+        if found := metric_of(model, split, column):
+            return str(found.examples)
+    return ABSENT
+
+
+def _cell(found: Estimate | None, sign: str = "", joiner: str = "\n") -> str:
+    if found is None:
+        return ABSENT
+
+    def number(value: float) -> str:
+        return f"{value:{sign}.3f}" if abs(value) < 100 else f"{value:{sign}.0f}"
+
+    parts = [number(found.value)]
+    if found.interval:
+        parts.append(f"[{', '.join(map(number, found.interval))}]")
+    if isinstance(found, Metric) and len(found.by_run) > 1:
+        parts.append(f"seeds {number(min(found.by_run))} to {number(max(found.by_run))}")
+    return joiner.join(parts)

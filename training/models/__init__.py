@@ -1,0 +1,1 @@
+"""Fine-tuning a seq2seq model, and running the result."""

@@ -1,0 +1,88 @@
+"""BART's forward pass over examples laid end to end, so that no work is spent on padding.
+
+It reads the weights of the stock model, which therefore saves, loads and generates as usual.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from useevents.training.models.sparse_backward import sparse_head, sparse_linear
+
+
+class PackedBart:
+    def __init__(self, model: Any, skipped_share: float) -> None:
+        self._model = model
+        self._skipped_share = skipped_share
+
+    def token_losses(self, inputs: Sequence[list[int]], labels: Sequence[list[int]]) -> Tensor:
+        """The cross-entropy of every label token, in order."""
+        model = self._model
+        encoder, decoder = model.get_encoder(), model.get_decoder()
+        input_lengths, label_lengths = [len(ids) for ids in inputs], [len(ids) for ids in labels]
+        shifted = [[model.config.decoder_start_token_id, *ids[:-1]] for ids in labels]
+        # One look-up for both sides, because each look-up costs a gradient the size of the whole table.
+        words = encoder.embed_tokens(_joined([*inputs, *shifted]))
+        source, target = words.split([sum(input_lengths), sum(label_lengths)])
+
+        source = self._embed(encoder, source, input_lengths)
+        for layer in encoder.layers:
+            attended = self._attend(layer.self_attn, source, input_lengths, source, input_lengths)
+            source = self._feed_forward(layer, layer.self_attn_layer_norm(source + attended))
+
+        target = self._embed(decoder, target, label_lengths)
+        for layer in decoder.layers:
+            attended = self._attend(layer.self_attn, target, label_lengths, target, label_lengths)
+            target = layer.self_attn_layer_norm(target + attended)
+            attended = self._attend(layer.encoder_attn, target, label_lengths, source, input_lengths)
+            target = self._feed_forward(layer, layer.encoder_attn_layer_norm(target + attended))
+
+        weight, bias = model.lm_head.weight, model.final_logits_bias[0]
+        if self._skipped_share:
+            return sparse_head(target, weight, bias, _joined(labels))
+        logits = functional.linear(target, weight, bias).float()
+        return functional.cross_entropy(logits, _joined(labels), reduction="none")
+
+    def _embed(self, stack: Any, words: Tensor, lengths: list[int]) -> Tensor:
+        positions = torch.cat([torch.arange(length) for length in lengths])
+        placed = words + stack.embed_positions(words, position_ids=positions)[0]
+        return self._dropout(stack.layernorm_embedding(placed))
+
+    def _attend(
+        self, attention: Any, rows: Tensor, lengths: list[int], context: Tensor, context_lengths: list[int]
+    ) -> Tensor:
+        def heads(projection: nn.Linear, tokens: Tensor, sizes: list[int]) -> list[Tensor]:
+            projected = self._linear(projection, tokens).view(1, len(tokens), attention.num_heads, -1)
+            return [part.transpose(1, 2) for part in projected.split(sizes, dim=1)]
+
+        mixed = [
+            functional.scaled_dot_product_attention(query, key, value, is_causal=attention.is_causal)
+            for query, key, value in zip(
+                heads(attention.q_proj, rows, lengths),
+                heads(attention.k_proj, context, context_lengths),
+                heads(attention.v_proj, context, context_lengths),
+                strict=True,
+            )
+        ]
+        joined = torch.cat([part.transpose(1, 2) for part in mixed], dim=1).view(len(rows), -1)
+        return self._dropout(self._linear(attention.out_proj, joined))
+
+    def _feed_forward(self, layer: Any, rows: Tensor) -> Tensor:
+        change = self._linear(layer.fc2, layer.activation_fn(self._linear(layer.fc1, rows)))
+        normed: Tensor = layer.final_layer_norm(rows + self._dropout(change))
+        return normed
+
+    def _linear(self, layer: nn.Linear, rows: Tensor) -> Tensor:
+        share = self._skipped_share
+        result: Tensor = sparse_linear(rows, layer.weight, layer.bias, share) if share else layer(rows)
+        return result
+
+    def _dropout(self, rows: Tensor) -> Tensor:
+        return functional.dropout(rows, self._model.config.dropout, self._model.training)
+
+
+def _joined(sequences: Sequence[list[int]]) -> Tensor:
+    return torch.tensor([token for sequence in sequences for token in sequence])

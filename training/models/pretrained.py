@@ -1,0 +1,90 @@
+"""Loading a Hugging Face seq2seq model, and readying it for the tasks."""
+
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from tokenizers import AddedToken
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
+from transformers.utils import logging
+
+from useevents.errors import UserError
+from useevents.training.models.run_record import MAX_NEW_TOKENS
+from useevents.training.tasks.catalogue import DEFAULT_BUDGET
+from useevents.training.tasks.tokens import added_tokens
+
+
+def load_pretrained(name: str) -> tuple[Any, Any]:
+    """The model, in fp32, and its tokenizer, to which a worker's "</s>" is text."""
+    logging.disable_progress_bar()
+    try:
+        model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
+        return model, AutoTokenizer.from_pretrained(name, split_special_tokens=True)
+    except (OSError, ValueError, SafetensorError) as error:
+        reason = str(error).strip().splitlines()[0][:160]
+        raise UserError(
+            f"Could not load '{name}' as a seq2seq model ({reason}). "
+            "Give a Hugging Face name such as facebook/bart-base, or a model's folder."
+        ) from None
+
+
+def load_base_model(name: str) -> tuple[Any, Any]:
+    """A model ready to fine-tune."""
+    model, tokenizer = load_pretrained(name)
+    _add_tokens(model, tokenizer)
+    if model.config.model_type == "bart":
+        _drop_out_residuals_only(model)
+    # bart-base ships settings for summaries. One, never to repeat three tokens, forbids valid updates.
+    starts_with_marker = tokenizer(text_target="").input_ids[0] == tokenizer.bos_token_id
+    model.generation_config = GenerationConfig(
+        decoder_start_token_id=model.generation_config.decoder_start_token_id,
+        forced_bos_token_id=tokenizer.bos_token_id if starts_with_marker else None,
+        eos_token_id=tokenizer.eos_token_id,
+        pad_token_id=tokenizer.pad_token_id,
+        max_length=min(MAX_NEW_TOKENS, positions(model) or MAX_NEW_TOKENS),
+    )
+    return model, tokenizer
+
+
+def positions(model: Any) -> int | None:
+    """The longest sequence that the model can read, if it has a limit."""
+    return getattr(model.config, "max_position_embeddings", None)
+
+
+def checked_budget(model: Any, budget: int | None) -> int:
+    limit = positions(model)
+    if budget and limit and budget > limit:
+        raise UserError(f"The budget is {budget} tokens, and this model reads {limit}. Lower --budget.")
+    return budget or min(DEFAULT_BUDGET, limit or DEFAULT_BUDGET)
+
+
+def _add_tokens(model: Any, tokenizer: Any) -> None:
+    """Each new token starts as the mean of its plain words: IS_INSIDE as "is inside"."""
+    tokens = added_tokens()
+    if "\n" not in tokenizer.decode(tokenizer.encode("a\nb")):
+        tokens.append(AddedToken("\n", normalized=False, special=False))  # T5 has none, and updates need it.
+    known = tokenizer.get_vocab()
+    words = {
+        token.content: tokenizer.encode(
+            token.content.lower().replace("_", " ").replace("\n", ";"), add_special_tokens=False
+        )
+        for token in tokens
+        if token.content not in known
+    }
+    tokenizer.add_tokens(tokens)
+    if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    with torch.no_grad():
+        for table in (model.get_input_embeddings().weight, model.get_output_embeddings().weight):
+            for token, pieces in words.items():
+                table[tokenizer.convert_tokens_to_ids(token)] = table[pieces].mean(0)
+
+
+def _drop_out_residuals_only(model: Any) -> None:
+    """Dropout inside attention rules out the fused kernel on a CPU, and that of activations is costly too."""
+    model.config.attention_dropout = model.config.activation_dropout = 0.0
+    for stack in (model.get_encoder(), model.get_decoder()):
+        for layer in stack.layers:
+            layer.activation_dropout = layer.self_attn.dropout = 0.0
+    for layer in model.get_decoder().layers:
+        layer.encoder_attn.dropout = 0.0

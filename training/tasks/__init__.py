@@ -1,0 +1,1 @@
+"""The paper's twenty tasks: building, storing and rendering their examples."""

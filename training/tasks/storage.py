@@ -1,0 +1,179 @@
+"""How a task folder is stored: JSON lines, with each element and passage written once and cited by number."""
+
+import hashlib
+import json
+import mmap
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
+
+from useevents.errors import UserError, describe_invalid
+from useevents.files import read_json
+from useevents.training.tasks.catalogue import SPLITS, TASKS, Split
+from useevents.training.tasks.examples import Element, Passage, Question, Scene
+from useevents.training.tasks.scenes import Setting, Step
+from useevents.world.triples import Triple
+from useevents.world.world_files import read_world, world_to_json
+
+TASK_FORMAT_VERSION = 1
+MANIFEST = "tasks.json"
+_ELEMENTS = "elements.jsonl"
+_PASSAGES = "passages.jsonl"
+
+
+Parts = tuple[Element, ...] | tuple[Passage, ...]
+
+
+class Manifest(BaseModel):
+    format_version: int
+    content_hash: str
+    sources: dict[str, Any]
+    rooms: dict[Split, list[str]]
+    counts: dict[Split, dict[str, int]]
+    file_sizes: dict[str, int]
+
+
+def _examples_file(split: Split, task: str) -> str:
+    return f"examples/{split}.{task}.jsonl"
+
+
+def _settings_file(split: Split) -> str:
+    return f"settings/{split}.jsonl"
+
+
+class TaskWriter(ExitStack):
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = path
+        self._files: dict[str, BinaryIO] = {}
+        self._lines: Counter[str] = Counter()
+        self._numbers: dict[Element | Passage, int] = {}
+        self._last_cited: dict[str, tuple[Parts, list[int]]] = {}
+
+    def add(self, split: Split, task: str, question: Question) -> None:
+        room, accepted, (player, elements, passages), named, prompts, labels = question
+        scene = (player, self._cite(_ELEMENTS, elements), self._cite(_PASSAGES, passages))
+        self._append(_examples_file(split, task), to_json((room, accepted, scene, named, prompts, labels)))
+
+    def add_settings(self, split: Split, settings: Iterable[Setting]) -> None:
+        for room, world, actor, history in settings:
+            # Unlike triples, a world keeps its file's raw text, which only json can always escape.
+            line = json.dumps((room, world_to_json(world), actor, history))
+            self._append(_settings_file(split), line.encode())
+
+    def finish(self, sources: dict[str, Any], rooms: dict[Split, list[str]]) -> None:
+        self.close()
+        content = hashlib.sha256()
+        for name in sorted(self._files):
+            with (self._path / name).open("rb") as file:
+                content.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+        counts = {
+            split: {task: count for task in TASKS if (count := self._lines[_examples_file(split, task)])}
+            for split in SPLITS
+        }
+        manifest = Manifest(
+            format_version=TASK_FORMAT_VERSION,
+            content_hash=content.hexdigest(),
+            sources=sources,
+            rooms=rooms,
+            counts={split: by_task for split, by_task in counts.items() if by_task},
+            file_sizes={name: (self._path / name).stat().st_size for name in sorted(self._files)},
+        )
+        (self._path / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+    def _cite(self, name: str, parts: Parts) -> list[int]:
+        last, numbers = self._last_cited.get(name, (None, []))
+        if parts is last:  # Examples in a row often share a scene.
+            return numbers
+        numbers = []
+        self._last_cited[name] = parts, numbers
+        for part in parts:
+            numbers.append(self._numbers.setdefault(part, self._lines[name]))
+            if numbers[-1] == self._lines[name]:
+                self._append(name, to_json(part))
+        return numbers
+
+    def _open(self, name: str) -> BinaryIO:
+        (self._path / name).parent.mkdir(exist_ok=True)
+        self._files[name] = self.enter_context((self._path / name).open("wb"))
+        return self._files[name]
+
+    def _append(self, name: str, line: bytes) -> None:
+        file = self._files.get(name) or self._open(name)
+        file.write(line + b"\n")
+        self._lines[name] += 1
+
+
+class _NumberedLines:
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        self._ends = np.flatnonzero(np.frombuffer(self._data, np.uint8) == ord("\n"))
+
+    def __len__(self) -> int:
+        return len(self._ends)
+
+    def __getitem__(self, number: int) -> Any:
+        return json.loads(self._data[self._ends[number - 1] if number else 0 : self._ends[number]])
+
+
+class TaskReader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.manifest = _read_manifest(path)
+        # Mapped now, so that a rebuild during a long run cannot mix two folders' examples.
+        self._files = {name: _NumberedLines(path / name) for name in self.manifest.file_sizes}
+        self._element = lru_cache(maxsize=1 << 16)(self._read_element)
+        self._passage = lru_cache(maxsize=1 << 16)(self._read_passage)
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return TaskReader, (self._path,)
+
+    def question(self, split: Split, task: str, number: int) -> Question:
+        room, accepted, scene, named, prompts, labels = self._files[_examples_file(split, task)][number]
+        player, elements, passages = scene
+        scene = Scene(player, tuple(map(self._element, elements)), tuple(map(self._passage, passages)))
+        return Question(room, accepted, scene, tuple(named), tuple(prompts), tuple(labels))
+
+    def settings(self, split: Split) -> Iterator[Setting]:
+        lines = self._files.get(_settings_file(split))
+        if lines is None:
+            raise UserError(f"{self._path} keeps no settings of {split}. Choose a held-out split.")
+        for number in range(len(lines)):
+            room, world, actor, history = lines[number]
+            yield Setting(room, read_world(world, str(self._path)), actor, tuple(map(Step._make, history)))
+
+    def _read_element(self, number: int) -> Element:
+        name, kind, placement, parent, triples = self._files[_ELEMENTS][number]
+        return Element(name, kind, placement, parent, tuple(map(Triple._make, triples)))
+
+    def _read_passage(self, number: int) -> Passage:
+        return Passage(*self._files[_PASSAGES][number])
+
+
+def _read_manifest(path: Path) -> Manifest:
+    rebuild = "Make it with 'useevents tasks build'."
+    if not (path / MANIFEST).is_file():
+        raise UserError(f"{path} is not a task folder: it has no {MANIFEST}. {rebuild}")
+    record = read_json(path / MANIFEST)
+    version = record.get("format_version") if isinstance(record, dict) else None
+    if isinstance(version, int) and version > TASK_FORMAT_VERSION:
+        raise UserError(
+            f"{path} has task format {version}, and this useevents reads format {TASK_FORMAT_VERSION}. "
+            "Upgrade useevents."
+        )
+    try:
+        manifest = Manifest.model_validate(record)
+    except ValidationError as error:
+        raise UserError(f"{path / MANIFEST} is damaged ({describe_invalid(error)}). {rebuild}") from None
+    for name, size in manifest.file_sizes.items():
+        if not (path / name).is_file() or (path / name).stat().st_size != size:
+            raise UserError(f"{path / name} is missing or has changed. Copy or build the folder again.")
+    return manifest
