@@ -14,7 +14,7 @@ from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
 from useevents.collection.scripted.work import CarefulWork, careless_answers, right_grounding
 from useevents.converters.cleanup import clean_file
 from useevents.events import Grounding, Invalid, Narration, split_event
-from useevents.frontends import grounding_form, narration_form
+from useevents.frontends import grounding_answers, narration_form
 from useevents.frontends.narration_variants import EXAMPLES
 from useevents.training.tasks.sources import STARTER_EVENTS
 
@@ -96,7 +96,9 @@ class Participant:
             narration = Narration.model_validate(task["narration"])
             unread = rng.random() < UNREAD_DRAFTS[self.sort]
             return (
-                careless_answers(task) if unread else grounding_form.answers_for(truth(narration), narration)
+                careless_answers(task)
+                if unread
+                else grounding_answers.answers_for(truth(narration), narration)
             )
         if self.sort == "copying":
             return narration_form.answers_for(rng.choice(EXAMPLES)) | {

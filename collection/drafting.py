@@ -12,7 +12,8 @@ from useevents.collection.items import narration_of, refresh_item, refresh_unfin
 from useevents.collection.pay import ledger
 from useevents.collection.study import Study
 from useevents.errors import UserError
-from useevents.grounding.drafter import Draft, Drafter, DrafterUnavailable
+from useevents.grounding.backend import DrafterUnavailable
+from useevents.grounding.drafter import Draft, Drafter
 from useevents.progress import progress_bar
 
 POLL_SECONDS = 0.25

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from pydantic import TypeAdapter
 
 from useevents.collection.study import Study
-from useevents.converters.cleanup import repair_event
+from useevents.converters.repairs import repair_event
 from useevents.events import Grounding, Invalid, Kind, Narration, assemble_event
 from useevents.grounding.drafter import Draft
 

@@ -8,6 +8,7 @@ from useevents.collection.evaluation.settings import EvaluationSettings
 from useevents.collection.prolific.settings import ProlificSettings
 from useevents.collection.quality.settings import QualitySettings
 from useevents.collection.sections import MAX_CENTS, Section, StageSettings
+from useevents.errors import UserError
 from useevents.events import Kind
 from useevents.grounding.settings import DrafterSettings
 
@@ -80,3 +81,7 @@ class Settings(Section):
         """As they are in force: without models, evaluation is closed and costs nothing."""
         stages = {name: table for name, table in self if isinstance(table, StageSettings)}
         return stages if self.evaluation.models else stages | {"evaluation": _UNUSED_STAGE}
+
+    def require_stage(self, name: str) -> None:
+        if name not in self.stages:
+            raise UserError(f"There is no stage '{name}'. Choose from: {', '.join(self.stages)}.")

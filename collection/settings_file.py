@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from useevents.collection.sections import Section
 from useevents.collection.settings import Settings
-from useevents.errors import UserError, describe_invalid
+from useevents.errors import UserError, describe_invalid, require_format
 from useevents.files import atomic_file, read_text
 
 SETTINGS_FORMAT_VERSION = 1
@@ -70,11 +70,7 @@ def _validate(values: dict[str, Any], path: Path) -> Settings:
     # An editor that is half-way through saving leaves an empty file, which must not mean "all defaults".
     if not isinstance(values.get("format_version"), int):
         raise UserError(f"{path} has no format_version number. Begin it with 'format_version = 1'.")
-    if values["format_version"] != SETTINGS_FORMAT_VERSION:
-        raise UserError(
-            f"{path} has settings format {values['format_version']!r}, and this useevents reads format "
-            f"{SETTINGS_FORMAT_VERSION}. Upgrade useevents."
-        )
+    require_format(path, "settings", values["format_version"], SETTINGS_FORMAT_VERSION)
     try:
         return Settings.model_validate(values)
     except ValidationError as error:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from useevents.collection.settings import Settings
 from useevents.collection.settings_file import read_settings, write_settings
-from useevents.errors import UserError
+from useevents.errors import UserError, require_format
 from useevents.files import atomic_folder
 
 STUDY_FORMAT_VERSION = 1
@@ -34,11 +34,9 @@ class Study:
             raise UserError(f"{folder} is not a study. Create one with 'useevents init {folder}'.")
         self.db = connect(self.folder / DATABASE_FILE)
         version = self.value("PRAGMA user_version")
-        if version != STUDY_FORMAT_VERSION:
-            raise UserError(
-                f"{folder} has study format {version}, and this useevents reads format "
-                f"{STUDY_FORMAT_VERSION}. Upgrade useevents."
-            )
+        require_format(folder, "study", version, STUDY_FORMAT_VERSION)
+        if version < 1:
+            raise UserError(f"{folder}/{DATABASE_FILE} is empty or no study's. Restore it from a backup.")
         self.settings = settings or read_settings(self.settings_path)
         self.id: str = self.meta("id")
         self.secret: str = self.meta("secret")

@@ -24,7 +24,7 @@ from useevents.converters.raw_events import (
 from useevents.converters.refusal import Refusal, Reject
 from useevents.converters.repairs import repair_event
 from useevents.converters.tables import read_rows
-from useevents.converters.wording import is_no_answer, normalise_actor, split_attributes
+from useevents.converters.wording import is_no_answer
 from useevents.errors import UserError, describe_invalid
 from useevents.events import (
     EVENT_FORMAT_VERSION,
@@ -37,17 +37,6 @@ from useevents.events import (
     one_line,
 )
 from useevents.world.simulation import execution_problems
-
-__all__ = [
-    "Refusal",
-    "Reject",
-    "clean_file",
-    "clean_record",
-    "is_no_answer",
-    "normalise_actor",
-    "repair_event",
-    "split_attributes",
-]
 
 T = TypeVar("T")
 

@@ -17,8 +17,6 @@ from useevents.frontends.grounding_answers import answers_for, listed, read_grou
 from useevents.frontends.picture import no_picture, picture
 from useevents.world.simulation import execution_problems
 
-__all__ = ["GroundingForm", "answers_for"]
-
 
 @dataclass(frozen=True)
 class GroundingForm:

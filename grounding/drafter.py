@@ -14,8 +14,6 @@ from useevents.grounding.reply import read_reply
 from useevents.grounding.settings import DrafterSettings
 from useevents.world.simulation import execution_problems
 
-__all__ = ["Draft", "Drafter", "DrafterUnavailable", "unchanged_grounding"]
-
 
 class Draft(Record):
     grounding: Grounding

@@ -15,5 +15,14 @@ def describe_invalid(error: ValidationError) -> str:
     )
 
 
+def require_format(where: object, name: str, found: object, supported: int) -> None:
+    """Refuse what a later release wrote. A version that is no number is left to the reader, as damage."""
+    if type(found) is int and found > supported:
+        raise UserError(
+            f"{where} has {name} format {found}, and this useevents reads format {supported}. "
+            "Upgrade useevents."
+        )
+
+
 def storage_problem(error: Exception) -> str:
     return f"The study's files cannot be used: {error}. Check the disk and its free space, then try again."

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from useevents.errors import UserError, describe_invalid
+from useevents.errors import UserError, describe_invalid, require_format
 from useevents.events import EVENT_FORMAT_VERSION, Event
 from useevents.files import atomic_file, read_jsonl
 
@@ -16,11 +16,7 @@ def load_events(path: str | Path) -> Iterator[Event]:
         where = f"{path} line {number}"
         if not isinstance(record, dict) or "format_version" not in record:
             raise UserError(f"{where} is not a clean event. Run 'useevents clean' on raw events first.")
-        if record["format_version"] != EVENT_FORMAT_VERSION:
-            raise UserError(
-                f"{where} has event format {record['format_version']}, and this useevents reads format "
-                f"{EVENT_FORMAT_VERSION}. Upgrade useevents."
-            )
+        require_format(where, "event", record["format_version"], EVENT_FORMAT_VERSION)
         try:
             yield Event.model_validate(record)
         except ValidationError as error:

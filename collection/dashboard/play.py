@@ -7,14 +7,14 @@ from functools import cache
 from typing import Any
 
 from aiohttp import web
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from useevents.collection.dashboard.site import Parameters, action, dashboard_page, in_thread, view
+from useevents.collection.dashboard.site import Parameters, action, checked, dashboard_page, in_thread, view
 from useevents.collection.evaluation.models import model_folders, open_checkpoint, stored_setting
 from useevents.collection.evaluation.narrator import MODELS
 from useevents.collection.study import Study
 from useevents.collection.web.site import STUDY, json_object
-from useevents.errors import UserError, describe_invalid
+from useevents.errors import UserError
 from useevents.events import MAX_PHRASE, Phrase
 from useevents.training.play.game import Game, view_of
 from useevents.training.play.rooms import Room, read_rooms, rooms_of
@@ -74,10 +74,7 @@ def attach_play(app: web.Application) -> None:
         return {"game": key}
 
     async def move(request: web.Request) -> web.Response:
-        try:
-            asked = Move.model_validate(await json_object(request))
-        except ValidationError as error:
-            raise UserError(f"That move cannot be played ({describe_invalid(error)}).") from None
+        asked = checked(Move, await json_object(request))
         if (table := tables.get(asked.game)) is None or len(table.choices) >= MAX_TURNS:
             raise UserError(
                 f"This game has ended, with the server or after {MAX_TURNS} turns. Start another."

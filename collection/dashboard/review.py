@@ -92,10 +92,8 @@ def _queue_page(study: Study, filters: Filters) -> str:
 def _queue(study: Study, filters: Filters) -> list[int]:
     if filters.submission:
         return [filters.submission]
-    if filters.stage and filters.stage not in study.settings.stages:
-        raise UserError(
-            f"There is no stage '{filters.stage}'. Choose from: {', '.join(study.settings.stages)}."
-        )
+    if filters.stage:
+        study.settings.require_stage(filters.stage)
     worker_id = find_worker(study, filters.worker).id if filters.worker else None
     if filters.show == "pending":
         return review_queue(study, filters.stage, worker_id)

@@ -84,7 +84,7 @@ def view(model: type[P], show: Callable[[Study, P], str | dict[str, Any]]) -> Ha
 
     async def handle(request: web.Request) -> web.Response:
         given = {name: value for name, value in request.query.items() if value}
-        asked = _checked(model, given | dict(request.match_info))
+        asked = checked(model, given | dict(request.match_info))
         shown = await in_thread(request.app, lambda study: show(study, asked))
         return html(shown) if isinstance(shown, str) else web.json_response(shown)
 
@@ -103,13 +103,13 @@ def action(
             if max_bytes is None:
                 raise
             raise UserError("That is too large to send. Use the command line, or split it up.") from None
-        asked = _checked(model, body | dict(request.match_info))
+        asked = checked(model, body | dict(request.match_info))
         return web.json_response(await in_thread(request.app, lambda study: act(study, asked), writes=True))
 
     return handle
 
 
-def _checked(model: type[P], given: Mapping[str, object]) -> P:
+def checked(model: type[P], given: Mapping[str, object]) -> P:
     try:
         return model.model_validate(given)
     except ValidationError as error:

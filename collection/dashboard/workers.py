@@ -159,8 +159,7 @@ async def _change_access(request: web.Request) -> web.StreamResponse:
 
 
 def _write_access(study: Study, asked: NewAccess) -> dict[str, Any]:
-    if asked.stage not in study.settings.stages:
-        raise UserError(f"There is no stage '{asked.stage}'.")
+    study.settings.require_stage(asked.stage)
     edit_settings(study.settings_path, {f"{asked.stage}.access": asked.access})
     now = {"open": "open to anyone with a link", "allowlist": "for allowed workers only", "closed": "closed"}
     return {"message": f"The {asked.stage} stage is now {now[asked.access]}."}

@@ -62,10 +62,8 @@ class Quote:
 
 
 def stage_named(study: Study, name: str) -> Stage:
-    stages = stages_of(study)
-    if name not in stages:
-        raise UserError(f"There is no stage '{name}'. Choose from: {', '.join(stages)}.")
-    return stages[name]
+    study.settings.require_stage(name)
+    return stages_of(study)[name]
 
 
 def require_public_address(study: Study) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from useevents.collection.study import DATA_FOLDER
 from useevents.events import FinalObject, Grounding, Invalid, Kind, Location, Narration, Record, Role, Thing
-from useevents.frontends import grounding_form, narration_form
+from useevents.frontends import grounding_answers, narration_form
 
 
 class Script(Record):
@@ -34,7 +34,7 @@ class CarefulWork:
     def answers(self, task: dict[str, Any]) -> dict[str, Any]:
         if task["form"] == "grounding":
             narration = Narration.model_validate(task["narration"])
-            return grounding_form.answers_for(right_grounding(narration), narration)
+            return grounding_answers.answers_for(right_grounding(narration), narration)
         thing = Thing.model_validate(task["offered"][0])
         scripts = [s for s in SCRIPTS if s.kind == task["kind"] and s.tool != thing.name.casefold()]
         script = scripts[self._written[task["kind"]] % len(scripts)]

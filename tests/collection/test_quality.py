@@ -22,7 +22,8 @@ from useevents.collection.workers import ensure_worker
 from useevents.converters.cleanup import clean_file
 from useevents.events import Grounding, Invalid, Narration, split_event
 from useevents.frontends.forms import Frame
-from useevents.frontends.grounding_form import GroundingForm, answers_for
+from useevents.frontends.grounding_answers import answers_for
+from useevents.frontends.grounding_form import GroundingForm
 from useevents.frontends.narration_variants import EXAMPLES
 from useevents.training.tasks.sources import STARTER_EVENTS
 

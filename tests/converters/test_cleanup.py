@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from tests.support.program import refusal, run
 from tests.support.raw_events import left, pair_event, raw_event, write_jsonl
-from useevents.converters.cleanup import Refusal, clean_file, clean_record, repair_event
+from useevents.converters.cleanup import clean_file, clean_record
+from useevents.converters.refusal import Refusal
+from useevents.converters.repairs import repair_event
 from useevents.event_files import load_events
 from useevents.world.simulation import execution_problems, simulate
 

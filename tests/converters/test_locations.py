@@ -1,7 +1,8 @@
 import pytest
 
 from tests.support.raw_events import left, raw_event
-from useevents.converters.cleanup import Refusal, clean_record
+from useevents.converters.cleanup import clean_record
+from useevents.converters.refusal import Refusal
 
 
 def place_of_coin(typed, other="wooden chest", extra=(), **fields):

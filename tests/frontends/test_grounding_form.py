@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from tests.support.json_values import JSON, damaged
 from useevents.events import KINDS, MAX_FINAL_OBJECTS, ROLES, Grounding, Invalid, assemble_event, one_line
-from useevents.frontends.grounding_form import GroundingForm, answers_for
+from useevents.frontends.grounding_answers import answers_for
+from useevents.frontends.grounding_form import GroundingForm
 from useevents.world.simulation import execution_problems
 
 TEXT = st.sampled_from(["N/A", "lit torch", "Actor waves", "a, b"]) | st.text(min_size=1, max_size=12).filter(

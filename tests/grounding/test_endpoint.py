@@ -8,7 +8,8 @@ import pytest
 
 from tests.support.fake_openai import COMPLETION_TOKENS, PROMPT_TOKENS, FakeOpenAI, valid_reply
 from useevents.events import KINDS, MAX_NAME, Thing, assemble_event
-from useevents.grounding.drafter import Drafter, DrafterUnavailable, unchanged_grounding
+from useevents.grounding.backend import DrafterUnavailable
+from useevents.grounding.drafter import Drafter, unchanged_grounding
 from useevents.world.simulation import execution_problems
 
 KEY = "sk-test-0123456789"

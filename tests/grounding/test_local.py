@@ -10,14 +10,16 @@ import psutil
 import pytest
 
 from useevents.events import assemble_event
-from useevents.grounding.drafter import Drafter, DrafterUnavailable
+from useevents.grounding.backend import DrafterUnavailable
+from useevents.grounding.drafter import Drafter
 from useevents.grounding.settings import DrafterSettings
 from useevents.world.simulation import execution_problems
 
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PARENT = f"""
 import asyncio, signal
-from useevents.grounding.drafter import Drafter, DrafterSettings
+from useevents.grounding.drafter import Drafter
+from useevents.grounding.drafter import DrafterSettings
 from useevents.grounding.prompt import examples
 
 async def main():

@@ -4,7 +4,7 @@ import json
 import re
 
 from useevents.events import ROLES, Grounding, Invalid, Narration
-from useevents.frontends.grounding_form import answers_for
+from useevents.frontends.grounding_answers import answers_for
 
 
 def read_task(page):

@@ -11,7 +11,7 @@ from tests.support.program import refusal, run
 from tests.support.task_scenes import bart_tokenizer, dairy, starter_tasks, whole_examples
 from useevents.errors import UserError
 from useevents.event_files import save_events
-from useevents.training.tasks.building import build_tasks, starter_settings
+from useevents.training.tasks.building import build_tasks
 from useevents.training.tasks.catalogue import TASKS
 from useevents.training.tasks.dialogues import dialogue_places
 from useevents.training.tasks.playthroughs import Place, dialogue_moves
@@ -193,10 +193,6 @@ def test_a_folder_of_other_files_is_not_overwritten(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(UserError, match="holds other files"):
         build_tasks(tmp_path)
-
-
-def test_starter_settings_cover_the_rooms():
-    assert len({setting.room for setting in starter_settings(12)}) == 12
 
 
 def test_the_command_builds_the_same_folder_in_any_process(tmp_path):

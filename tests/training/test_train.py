@@ -202,7 +202,7 @@ def test_a_folder_in_other_use_is_refused(tasks, settings, tmp_path):
 def test_a_newer_record_is_refused_by_name(tmp_path, tmp_path_factory):
     folder = shutil.copytree(trained_bart(tmp_path_factory), tmp_path / "model")
     (folder / "training.json").write_text(json.dumps({"format_version": 7}))
-    with pytest.raises(UserError, match="has format 7"):
+    with pytest.raises(UserError, match="record format 7"):
         WorldModel(folder)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.worlds import forge, play
 from useevents.world.actions import act, named_nodes
-from useevents.world.game_text import game_text
+from useevents.world.game_text import game_text, game_text_lines
 from useevents.world.triples import graph, node_triples
 
 
@@ -138,18 +138,7 @@ def test_a_scene_numbers_namesakes_afresh():
 
 def test_game_text_leaves_out_what_is_hidden():
     world = play(forge(), "wear apron").world
-    shown = [
-        "I shoe horses.",
-        "Soot coats the rafters.",
-        "an anvil",
-        "You are wearing an apron.",
-        "apprentice",
-    ]
-    hidden = game_text(
-        world,
-        "smith",
-        {"anvil", "apron", "apprentice"},
-        {("smith", "HAS_PERSONA"), ("forge", "HAS_DESCRIPTION")},
-    )
+    shown = ["an anvil", "You are wearing an apron.", "apprentice"]
+    hidden = " ".join(line.text for line in game_text_lines(world, "smith", {"anvil", "apron", "apprentice"}))
     assert all(text in game_text(world, "smith") and text not in hidden for text in shown)
     assert "a millstone" in hidden

@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from useevents.errors import UserError, describe_invalid
+from useevents.errors import UserError, describe_invalid, require_format
 from useevents.files import atomic_file, read_json
 from useevents.training.tasks.catalogue import DEFAULT_MODEL, Split
 
@@ -91,11 +91,8 @@ def read_record(folder: Path) -> RunRecord:
 
 def read_versioned(path: Path, kind: type[Stored], supported: int) -> Stored:
     data = read_json(path)
-    version = data.get("format_version") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > supported:
-        raise UserError(
-            f"{path} has format {version}, and this useevents reads format {supported}. Upgrade useevents."
-        )
+    if isinstance(data, dict):
+        require_format(path, "record", data.get("format_version"), supported)
     try:
         return kind.model_validate(data)
     except ValidationError as error:

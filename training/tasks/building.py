@@ -92,12 +92,6 @@ def build_tasks(
     return TaskFolder(output)
 
 
-def starter_settings(count: int, seed: int = 0) -> list[Setting]:
-    """Settings from playthroughs of the starter rooms, each room in turn."""
-    (places,) = read_places(STARTER_FILES[:1], seed).values()
-    return _some_settings(identify_rooms(places), count, Random(seed))
-
-
 def _some_settings(places: Sequence[Place], count: int, random: Random) -> list[Setting]:
     return [setting for _, setting in islice(settings(places, random), count)]
 

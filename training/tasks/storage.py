@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-from useevents.errors import UserError, describe_invalid
+from useevents.errors import UserError, describe_invalid, require_format
 from useevents.files import read_json
 from useevents.training.tasks.catalogue import SPLITS, TASKS, Split
 from useevents.training.tasks.examples import Element, Passage, Question, Scene
@@ -163,12 +163,8 @@ def _read_manifest(path: Path) -> Manifest:
     if not (path / MANIFEST).is_file():
         raise UserError(f"{path} is not a task folder: it has no {MANIFEST}. {rebuild}")
     record = read_json(path / MANIFEST)
-    version = record.get("format_version") if isinstance(record, dict) else None
-    if isinstance(version, int) and version > TASK_FORMAT_VERSION:
-        raise UserError(
-            f"{path} has task format {version}, and this useevents reads format {TASK_FORMAT_VERSION}. "
-            "Upgrade useevents."
-        )
+    if isinstance(record, dict):
+        require_format(path, "task", record.get("format_version"), TASK_FORMAT_VERSION)
     try:
         manifest = Manifest.model_validate(record)
     except ValidationError as error:

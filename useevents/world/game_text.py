@@ -17,33 +17,23 @@ class Line(NamedTuple):
     text: str
 
 
-def game_text(
-    world: World,
-    actor: str,
-    hidden_nodes: Collection[str] = (),
-    hidden_facts: Collection[tuple[str, str]] = (),
-) -> str:
-    return "\n".join(line.text for line in game_text_lines(world, actor, hidden_nodes, hidden_facts))
+def game_text(world: World, actor: str) -> str:
+    return "\n".join(line.text for line in game_text_lines(world, actor))
 
 
-def game_text_lines(
-    world: World,
-    actor: str,
-    hidden_nodes: Collection[str] = (),
-    hidden_facts: Collection[tuple[str, str]] = (),
-) -> list[Line]:
+def game_text_lines(world: World, actor: str, hidden_nodes: Collection[str] = ()) -> list[Line]:
     """The room, who and what is in it, its exits, and the player's own persona and belongings.
 
-    `hidden_nodes` are ids to leave out. `hidden_facts` are pairs of an id and HAS_DESCRIPTION or HAS_PERSONA.
+    `hidden_nodes` are ids to leave out.
     """
     player = world[actor]
     room = world[player.container]
     present = [node for node in world.children(room.id) if node.id != actor and node.id not in hidden_nodes]
     lines = [Line("listing", f"You are {definite(player)}.")]
-    if player.persona and (actor, "HAS_PERSONA") not in hidden_facts:
+    if player.persona:
         lines.append(Line("prose", plain(player.persona)))
     lines.append(Line("listing", f"You find yourself in {definite(room)}."))
-    if room.description and (room.id, "HAS_DESCRIPTION") not in hidden_facts:
+    if room.description:
         lines.append(Line("prose", plain(room.description)))
     for opening, names in (
         ("Around you:", [indefinite(node) for node in present if node.kind == "object"]),

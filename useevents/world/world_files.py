@@ -2,11 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
-from useevents.errors import UserError, describe_invalid
+from useevents.errors import UserError, describe_invalid, require_format
 from useevents.events import Event
 from useevents.files import atomic_file, read_json
 from useevents.world.light_nodes import EXTENSION, read_node, write_node
@@ -18,6 +18,7 @@ _LISTS: dict[str, NodeKind] = {"rooms": "room", "agents": "character", "objects"
 
 
 class _Extension(BaseModel):
+    format_version: Literal[1] = 1
     events: list[Event] = []
 
 
@@ -42,11 +43,8 @@ def read_world(data: Any, where: str = "The world") -> World:
     if not is_world(data):
         raise UserError(f"{where} is not a LIGHT world: it needs 'rooms', 'agents', 'objects' and 'nodes'.")
     extension = data.get(EXTENSION)
-    if isinstance(extension, dict) and extension.get("format_version") != WORLD_FORMAT_VERSION:
-        raise UserError(
-            f"{where} has world format {extension.get('format_version')}, and this useevents reads format "
-            f"{WORLD_FORMAT_VERSION}. Upgrade useevents."
-        )
+    if isinstance(extension, dict):
+        require_format(where, "world", extension.get("format_version"), WORLD_FORMAT_VERSION)
     try:
         file = _WorldFile.model_validate(data)
     except ValidationError as error:

@@ -18,7 +18,8 @@ def clean(raw: Path, output: Path) -> None:
 
     RAW is JSON lines, CSV or xlsx. Refused records go to <EVENTS stem>.rejects.jsonl with their reasons.
     """
-    from useevents.converters.cleanup import Reject, clean_record, convert_records
+    from useevents.converters.cleanup import clean_record, convert_records
+    from useevents.converters.refusal import Reject
     from useevents.files import atomic_file
     from useevents.progress import note
 

@@ -35,8 +35,8 @@ def list_queue(folder: Path, stage: str | None, worker: str | None, limit: int, 
     from useevents.collection.workers import find_worker
 
     with Study(folder) as study:
-        if stage is not None and stage not in study.settings.stages:
-            raise UserError(f"There is no stage '{stage}'. Choose from: {', '.join(study.settings.stages)}.")
+        if stage is not None:
+            study.settings.require_stage(stage)
         queue = review_queue(study, stage, find_worker(study, worker).id if worker else None, limit)
         sheets = [review_sheet(study, submission_id) for submission_id in queue]
     if as_json:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 from pydantic import BaseModel, ValidationError
 
-from useevents.cli.group import ANY_PATH, EXISTING_FOLDER, cli
+from useevents.cli.group import ANY_PATH, EXISTING_FOLDER, cli, json_option
 from useevents.errors import UserError, describe_invalid
 from useevents.progress import note
 from useevents.training.models.run_record import EvaluationSettings, Machine, TrainSettings, read_record
@@ -73,7 +73,6 @@ _evaluation_options = _options(
     generate=(int, "How many of those to generate answers for; 0 gives perplexities only."),
     max_new_tokens=(int, "The longest answer."),
 )
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 
 
 @cli.command()
@@ -106,7 +105,7 @@ def train(tasks: Path, output: Path, **options: Any) -> None:
     "--batch-size", type=click.IntRange(min=1), default=16, show_default=True, help="Affects speed only."
 )
 @_device_option
-@_json_option
+@json_option
 def evaluate(
     models: tuple[Path, ...], tasks: Path, output: Path | None, as_json: bool, **options: Any
 ) -> None:
@@ -154,7 +153,7 @@ def evaluate(
 @_device_option
 @_machine_options
 @_evaluation_options
-@_json_option
+@json_option
 def sweep(tasks: Path, output: Path, recipes: str, seeds: str, as_json: bool, **options: Any) -> None:
     """Train and evaluate recipes, and print Table 3 beside the paper's. Run it again to resume."""
     runs = [
