@@ -5,13 +5,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from useevents.collection.study import CONSENT_FILE, DATABASE_FILE, SETTINGS_FILE, Study, require_new_folder
+from useevents.collection.study import CONSENT_FILE, DATABASE_FILE, SETTINGS_FILE, Study
 from useevents.files import atomic_folder
 
 
 def back_up(study: Study, folder: Path) -> None:
     """The copy is itself a study. Mephisto's files are left out: serving it rebuilds them."""
-    require_new_folder(folder)
     with atomic_folder(folder) as new:
         new.chmod(0o700)
         for name in (SETTINGS_FILE, CONSENT_FILE):

@@ -122,16 +122,10 @@ def connect(path: Path) -> sqlite3.Connection:
     return db
 
 
-def require_new_folder(folder: Path) -> None:
-    if folder.is_dir() and any(folder.iterdir()):
-        raise UserError(f"{folder} is not empty. Name a new folder.")
-
-
 def create_study(folder: Path, objects_file: Path | None, settings: Settings) -> Study:
     # Imported here because it brings in the spreadsheet readers, which no other use of a study needs.
     from useevents.converters.objects import read_objects
 
-    require_new_folder(folder)
     objects = read_objects(objects_file)
     with atomic_folder(folder) as new:
         # The folder holds workers' names and the key that signs their links.

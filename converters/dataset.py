@@ -12,12 +12,14 @@ import pyarrow.json
 import pyarrow.parquet
 
 from useevents.converters.dataset_card import SCHEMA_FILE, dataset_card
-from useevents.converters.splits import Cast, split_indices
+from useevents.converters.splits import SPLITS, Cast, split_indices
 from useevents.errors import UserError
 from useevents.events import Event
 from useevents.files import atomic_folder
 
 _ROWS_PER_GROUP = 5000
+_LINE_FILES = [f"{name}.jsonl" for name in SPLITS]
+_DATASET_FILES = [*_LINE_FILES, *(f"{name}.parquet" for name in SPLITS), SCHEMA_FILE, "README.md"]
 _TEXT = pa.string()
 _TEXTS = pa.list_(_TEXT)
 _INITIAL = pa.struct({"name": _TEXT, "description": _TEXT, "attributes": _TEXTS})
@@ -58,7 +60,7 @@ class _Entry(NamedTuple):
 def write_splits(events: Iterable[Event], folder: Path, *, seed: int) -> dict[str, int]:
     """Write the five splits as JSON lines, and return their sizes."""
     splits = _split(events, seed)
-    with atomic_folder(folder) as new:
+    with atomic_folder(folder, _LINE_FILES) as new:
         _write_lines(splits, new)
     return {name: len(entries) for name, entries in splits.items()}
 
@@ -76,7 +78,7 @@ def write_dataset(
         provenance=provenance,
     )
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Event.model_json_schema()}
-    with atomic_folder(folder) as new:
+    with atomic_folder(folder, _DATASET_FILES) as new:
         _write_lines(splits, new)
         for name, entries in splits.items():
             _write_parquet(entries, new / f"{name}.parquet")

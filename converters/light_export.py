@@ -56,7 +56,7 @@ def write_light_worlds(events: Sequence[Event], folder: Path) -> LightExport:
     complete = 0
     starts = range(0, len(events), EVENTS_PER_WORLD)
     with (
-        atomic_folder(folder) as staging,
+        atomic_folder(folder, [REPORT, "worlds/useevents-*.json"]) as staging,
         (staging / REPORT).open("w", encoding="utf-8") as report,
         progress_bar() as progress,
     ):

@@ -2,9 +2,8 @@
 
 import json
 import os
-import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -78,24 +77,39 @@ def atomic_file(path: Path) -> Iterator[TextIO]:
 
 
 @contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
+def atomic_folder(path: Path, replaces: Sequence[str] = ()) -> Iterator[Path]:
     """A folder that takes the place of `path` once it is complete.
 
-    An existing folder is replaced only if the new one has every entry that it has, so a user's other files
-    are never deleted.
+    `replaces` are the patterns of the files in an earlier output, which always has the first. A folder that
+    holds anything else is refused, so a user's own files are never deleted.
     """
     path = path.resolve()
-    if path.is_file():
-        raise UserError(f"{path} is a file. Name a folder to write.")
     if path == Path.cwd():
         raise UserError(f"{path} is the current folder, which cannot be replaced. Name a folder inside it.")
+    _require_replaceable(path, replaces)
     with _staging(path) as staging:
-        new = staging / "new"
+        new, old = staging / "new", staging / "old"
         new.mkdir()
         yield new
-        if path.exists():
-            others = sorted(entry.name for entry in path.iterdir() if not (new / entry.name).exists())
-            if others:
-                raise UserError(f"{path} holds other files, such as {others[0]}. Name a new or empty folder.")
-            shutil.move(path, staging / "old")
-        new.rename(path)
+        for written in filter(Path.is_file, new.rglob("*")):
+            with written.open("r+b") as file:
+                os.fsync(file.fileno())
+        _require_replaceable(path, replaces)  # Again, since the work may have taken minutes.
+        try:
+            if path.exists():
+                path.rename(old)
+            new.rename(path)
+        finally:
+            if old.exists() and not path.exists():
+                old.rename(path)
+
+
+def _require_replaceable(folder: Path, patterns: Sequence[str]) -> None:
+    if folder.is_file():
+        raise UserError(f"{folder} is a file. Name a folder to write.")
+    is_earlier_output = patterns and (folder / patterns[0]).is_file()
+    ours = {file for pattern in patterns for file in folder.glob(pattern)} if is_earlier_output else set()
+    for entry in folder.rglob("*"):
+        if entry not in ours and not any(entry in file.parents for file in ours):
+            other = entry.relative_to(folder)
+            raise UserError(f"{folder} holds other files, such as {other}. Name a new or empty folder.")

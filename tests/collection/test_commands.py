@@ -27,7 +27,7 @@ def test_init_makes_a_study_once(tmp_path):
         "boring": 1000,
         "failed": 1000,
     }
-    assert "not empty" in refusal("init", folder)
+    assert "holds other files" in refusal("init", folder)
 
 
 def test_init_takes_all_of_lights_objects(tmp_path, shared):

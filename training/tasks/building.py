@@ -26,7 +26,7 @@ from useevents.training.tasks.room_splits import (
 from useevents.training.tasks.scenes import Setting
 from useevents.training.tasks.sources import STARTER_FILES, read_events, read_places
 from useevents.training.tasks.split_building import SplitBuilder
-from useevents.training.tasks.storage import MANIFEST, TaskWriter
+from useevents.training.tasks.storage import TASK_FILES, TaskWriter
 
 EXAMPLES_PER_ROOM = 500
 """The paper has about this many for each training room."""
@@ -52,8 +52,6 @@ def build_tasks(
     output = Path(output)
     if examples is not None and not len(TASKS) <= examples <= MAX_EXAMPLES:
         raise UserError(f"Cannot build {examples:,} examples. Ask for {len(TASKS)} to {MAX_EXAMPLES:,}.")
-    if output.is_dir() and any(output.iterdir()) and not (output / MANIFEST).is_file():
-        raise UserError(f"{output} holds other files. Name a new or empty folder.")
     if events is None:
         note("No --events: using the model-written starter events.")
     event_splits = read_events(Path(events) if events else None, seed)
@@ -70,7 +68,11 @@ def build_tasks(
         quotas["train"] = {task: max(quotas["train"][task], at_hand[TASKS[task].source]) for task in TASKS}
 
     builders = {}
-    with atomic_folder(output) as folder, TaskWriter(folder) as writer, progress_bar() as progress:
+    with (
+        atomic_folder(output, TASK_FILES) as folder,
+        TaskWriter(folder) as writer,
+        progress_bar() as progress,
+    ):
         total = sum(sum(by_task.values()) for by_task in quotas.values())
         advance = partial(progress.advance, progress.add_task("Building examples", total=total))
         for split, listed in places.items():

@@ -26,6 +26,7 @@ TASK_FORMAT_VERSION = 1
 MANIFEST = "tasks.json"
 _ELEMENTS = "elements.jsonl"
 _PASSAGES = "passages.jsonl"
+TASK_FILES = (MANIFEST, _ELEMENTS, _PASSAGES, "examples/*.*.jsonl", "settings/*.jsonl")
 
 
 Parts = tuple[Element, ...] | tuple[Passage, ...]
