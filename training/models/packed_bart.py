@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from useevents.training.models.sparse_backward import sparse_head, sparse_linear
+from useevents.training.models.sparse_backward import sparse_attention, sparse_head, sparse_linear
 
 
 class PackedBart:
@@ -58,8 +58,12 @@ class PackedBart:
             projected = self._linear(projection, tokens).view(1, len(tokens), attention.num_heads, -1)
             return [part.transpose(1, 2) for part in projected.split(sizes, dim=1)]
 
+        # Labels are short, and nearly every token of theirs has a gradient.
+        is_sparse = self._skipped_share and not attention.is_decoder
         mixed = [
-            functional.scaled_dot_product_attention(query, key, value, is_causal=attention.is_causal)
+            sparse_attention(query, key, value)
+            if is_sparse
+            else functional.scaled_dot_product_attention(query, key, value, is_causal=attention.is_causal)
             for query, key, value in zip(
                 heads(attention.q_proj, rows, lengths),
                 heads(attention.k_proj, context, context_lengths),

@@ -1,4 +1,4 @@
-"""Linear layers with an exact forward pass, and a backward pass that visits only what matters.
+"""Layers with an exact forward pass, and a backward pass that visits only what matters.
 
 A few tokens of a batch, and a few words of the vocabulary, carry nearly all of its gradient.
 """
@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
 
 VOCABULARY_SHARE = 1 / 16
 MIN_WORDS = 512
@@ -64,6 +65,29 @@ class SparseLinear(torch.autograd.Function):
         return to_rows, largest.T @ rows.index_select(0, kept), gradient.sum(0), None
 
 
+class SparseAttention(torch.autograd.Function):
+    """Attention without a mask. Queries that the layer above skipped have no gradient, so they cost none."""
+
+    @staticmethod
+    @_forward_pass
+    def forward(context: Any, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        context.save_for_backward(queries, keys, values)
+        return scaled_dot_product_attention(queries, keys, values)
+
+    @staticmethod
+    @_backward_pass
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        queries, keys, values = context.saved_tensors
+        kept = gradient.abs().amax((0, 1, 3)).nonzero().squeeze(1)
+        if not len(kept):
+            return torch.zeros_like(queries), torch.zeros_like(keys), torch.zeros_like(values)
+        inputs = [part.detach().requires_grad_() for part in (queries.index_select(2, kept), keys, values)]
+        with torch.enable_grad():
+            mixed = scaled_dot_product_attention(*inputs)
+        to_kept, to_keys, to_values = torch.autograd.grad(mixed, inputs, gradient.index_select(2, kept))
+        return torch.zeros_like(queries).index_copy_(2, kept, to_kept), to_keys, to_values
+
+
 class SparseHead(torch.autograd.Function):
     """Each target's cross-entropy over the whole vocabulary. The backward pass samples the words.
 
@@ -92,4 +116,5 @@ class SparseHead(torch.autograd.Function):
 
 
 sparse_linear: Callable[[Tensor, Tensor, Tensor, float], Tensor] = SparseLinear.apply
+sparse_attention: Callable[[Tensor, Tensor, Tensor], Tensor] = SparseAttention.apply
 sparse_head: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor] = SparseHead.apply
