@@ -2,12 +2,13 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from transformers import T5Tokenizer
 
 from tests.support.tiny_bart import tiny_bart
 from useevents.training.models import sparse_backward
 from useevents.training.models.losses import Pair, TokenLosses, encode
 from useevents.training.models.pretrained import load_base_model, load_pretrained
-from useevents.training.models.sparse_backward import largest_rows, sample_by_norm
+from useevents.training.models.sparse_backward import largest_rows, sample_by_norm, sparse_attention
 
 TEXTS = [
     ("axe IS_INSIDE hall\nmodify graph after: guard get axe", "ADD: guard IS_CARRYING axe"),
@@ -68,6 +69,18 @@ def test_the_sparse_gradient_points_the_same_way_as_the_exact_one(loaded, pairs)
     assert 0.001 < (sparse - exact).norm() / exact.norm() < 0.15
 
 
+@given(st.lists(st.booleans(), min_size=1, max_size=12))
+def test_attention_loses_nothing_by_leaving_out_queries_without_a_gradient(has_gradient):
+    torch.manual_seed(0)
+    inputs = [torch.randn(1, 2, len(has_gradient), 8, requires_grad=True) for _ in range(3)]
+    above = torch.randn_like(inputs[0]) * torch.tensor(has_gradient)[:, None]
+    exact = torch.nn.functional.scaled_dot_product_attention(*inputs)
+    torch.testing.assert_close(
+        torch.autograd.grad(sparse_attention(*inputs), inputs, above),
+        torch.autograd.grad(exact, inputs, above),
+    )
+
+
 @given(st.lists(st.integers(0, 1000), min_size=1, max_size=40))
 def test_skipped_rows_hold_no_more_than_their_share(sizes):
     rows = torch.tensor(sizes, dtype=torch.float)[:, None]
@@ -122,3 +135,11 @@ def test_text_that_looks_like_a_marker_stays_text(loaded):
     pair = encode(tokenizer, text, text, None)
     assert pair.input.count(tokenizer.eos_token_id) == 1
     assert tokenizer.decode(pair.label, skip_special_tokens=True) == text
+
+
+def test_markers_stay_text_in_a_vocabulary_that_holds_them():
+    markers = ["<pad>", "</s>", "<unk>"]
+    pieces = [*((marker, 0.0) for marker in markers), *((letter, -5.0) for letter in "▁</>spad")]
+    tokenizer = T5Tokenizer(vocab=pieces, extra_ids=0, split_special_tokens=True)
+    for ids in encode(tokenizer, "a </s> <pad>", "a </s> <pad>", None):
+        assert [token for token in tokenizer.convert_ids_to_tokens(ids) if token in markers] == ["</s>"]

@@ -1,9 +1,11 @@
 """The loss of each label token, computed in the way that suits the model and the device."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import torch
+from tokenizers.models import Unigram
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
@@ -23,7 +25,19 @@ class Pair(NamedTuple):
 
 def encode(tokenizer: Any, text: str, label: str, limit: int | None) -> Pair:
     """`limit` is the most positions that the model has. Inputs are fitted to it when they are rendered."""
-    return Pair(tokenizer(text).input_ids, tokenizer(text_target=label).input_ids[:limit])
+    label_ids = tokenizer(text_target=_without_markers(tokenizer, label)).input_ids
+    return Pair(input_ids(tokenizer, text), label_ids[:limit])
+
+
+def input_ids(tokenizer: Any, text: str) -> list[int]:
+    ids: list[int] = tokenizer(_without_markers(tokenizer, text)).input_ids
+    return ids
+
+
+def _without_markers(tokenizer: Any, text: str) -> str:
+    """A Unigram vocabulary, such as T5's, finds its markers in plain text unless a space breaks them."""
+    is_unigram = isinstance(tokenizer.backend_tokenizer.model, Unigram)
+    return re.sub(r"<(?=/?\w+>)", "< ", text) if is_unigram else text
 
 
 class TokenLosses(nn.Module):

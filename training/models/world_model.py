@@ -12,7 +12,7 @@ from transformers import LogitsProcessor, LogitsProcessorList
 
 from useevents.errors import UserError
 from useevents.training.models.hardware import choose_device
-from useevents.training.models.losses import TokenLosses, encode
+from useevents.training.models.losses import TokenLosses, encode, input_ids
 from useevents.training.models.pretrained import load_pretrained, positions
 from useevents.training.models.run_record import MAX_NEW_TOKENS, read_record
 from useevents.training.tasks.recipes import recipe_named
@@ -44,7 +44,7 @@ class WorldModel:
 
         Each row opens with the decoder's start token and, for BART, a forced <s>.
         """
-        rows = [self.tokenizer(text).input_ids for text in inputs]
+        rows = [input_ids(self.tokenizer, text) for text in inputs]
         batch = self.tokenizer.pad({"input_ids": rows}, return_tensors="pt").to(self.model.device)
         answers = self.model.generate(
             **batch,
