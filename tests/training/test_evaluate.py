@@ -153,5 +153,15 @@ def test_a_sweep_prints_the_papers_figures_and_repeats_no_work(
     assert min(found["by_run"]) < found["value"] < max(found["by_run"])
 
 
+def test_graphless_scores_only_the_two_columns_that_every_recipe_shares(tasks, tmp_path, tmp_path_factory):
+    model = tiny_bart(tmp_path_factory)
+    options = ["--model", model, "--max-steps=2", "--splits=test", "--recipes=E", "--graphless", *QUICK]
+    printed = output_of("sweep", tasks.path, "-o", tmp_path, *options)
+    paper_row = next(line for line in printed.splitlines() if line.startswith("E in the paper"))
+    assert paper_row.split()[4:] == ["1.258", "6.060"]
+    [found] = json.loads((tmp_path / "results.json").read_text())["models"]
+    assert list(found["splits"]["test"]) == ["game_narration_without_graph", "event_narration_without_graph"]
+
+
 def test_evaluating_a_folder_that_is_no_model_gets_one_line(tasks, tmp_path):
     assert "has no training.json" in refusal("evaluate", tmp_path, "--tasks", tasks.path)

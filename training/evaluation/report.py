@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from useevents.files import atomic_file
 from useevents.progress import note
 from useevents.training.evaluation.results import Results
-from useevents.training.evaluation.tables import LEGEND, TABLE_3, all_tables, metric_of
+from useevents.training.evaluation.tables import LEGEND, TABLE_3, all_tables, measured, metric_of
 from useevents.training.models.run_record import write_json
 from useevents.training.tasks.catalogue import Split
 
@@ -35,9 +35,12 @@ def write_report(results: Results, folder: Path, *, with_paper: bool) -> None:
 
 
 def _perplexities(results: Results, split: Split) -> Figure:
-    models = results.models
-    figure = Figure(figsize=(10, 2.2 + 0.5 * len(models)), layout="constrained")
-    for axes, column in zip(figure.subplots(2, 3, sharey=True).flat, TABLE_3, strict=True):
+    models, columns = results.models, measured(results, TABLE_3)
+    rows = len(columns) // 2  # Game actions on the left, and USEEVENTS on the right.
+    figure = Figure(figsize=(10, rows * (1 + 0.25 * len(models))), layout="constrained")
+    games_first = sorted(columns, key=lambda column: column.probe.startswith("event_"))
+    panels = figure.subplots(rows, 2, sharey=True, squeeze=False).T.flat
+    for axes, column in zip(panels, games_first, strict=True):
         axes.set_title(column.title, fontsize=10)
         axes.set_yticks(range(len(models)), [model.name for model in models], parse_math=False)
         axes.set_ylim(len(models) - 0.5, -0.5)

@@ -45,6 +45,10 @@ PROBES = (
 )
 
 
+def chosen_probes(settings: EvaluationSettings) -> list[Probe]:
+    return [probe for probe in PROBES if probe.graph is False or not settings.graphless]
+
+
 class Sample(BaseModel):
     task: str
     input: str

@@ -16,11 +16,11 @@ from useevents.training.evaluation.metrics import Ratios, cluster_of, judge, tri
 from useevents.training.evaluation.scores import (
     CONSTRAINED,
     PERPLEXITY,
-    PROBES,
     ModelScores,
     Probe,
     ProbeScores,
     Sample,
+    chosen_probes,
 )
 from useevents.training.models.constrained import constrained_updates
 from useevents.training.models.run_record import EvaluationSettings
@@ -60,7 +60,7 @@ def evaluate(
     sets = {
         (split, probe): examples
         for split in splits
-        for probe in PROBES
+        for probe in chosen_probes(settings)
         if (examples := _examples(model, tasks, split, probe, settings.limit))
     }
     # The probes overlap, so each distinct example is computed once. Like lengths share a batch.

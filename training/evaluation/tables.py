@@ -11,7 +11,7 @@ from rich.text import Text
 from useevents.training.evaluation.intervals import Estimate
 from useevents.training.evaluation.paper_results import PAPER_NOTICE, PAPER_TABLE_3, TABLE_3_COLUMNS
 from useevents.training.evaluation.results import Metric, ModelResult, Results
-from useevents.training.evaluation.scores import CONSTRAINED, PERPLEXITY
+from useevents.training.evaluation.scores import CONSTRAINED, PERPLEXITY, chosen_probes
 from useevents.training.tasks.catalogue import TASKS, Split
 
 ABSENT = "–"
@@ -65,33 +65,40 @@ def metric_of(model: ModelResult, split: Split, column: Column) -> Metric | None
     return probe.metrics.get(column.metric) if probe else None
 
 
+def measured(results: Results, columns: list[Column]) -> list[Column]:
+    probes = {probe.name for probe in chosen_probes(results.settings)}
+    return [column for column in columns if column.probe in probes]
+
+
 def table_3(results: Results, split: Split, *, with_paper: bool) -> Iterator[ResultTable]:
-    """The six perplexities, and each model's difference from the first."""
-    rows = []
+    """The perplexities, and each model's difference from the first."""
+    columns, rows = measured(results, TABLE_3), []
     for model in results.models:
-        rows.append(_row(model, split, TABLE_3))
+        rows.append(_row(model, split, columns))
         if with_paper:
             recipe = model.runs[0].settings.recipe
-            figures = (f"{value:.3f}" if value else ABSENT for value in PAPER_TABLE_3[recipe])
+            paper = dict(zip(TABLE_3, PAPER_TABLE_3[recipe], strict=True))
+            figures = (f"{paper[column]:.3f}" if paper[column] else ABSENT for column in columns)
             rows.append([f"{recipe} in the paper", *figures])
-    rows.append(["Examples", *(_size(results, split, column) for column in TABLE_3)])
-    yield ResultTable(f"Perplexity (Table 3), {split}", _headers(TABLE_3), rows, PAPER_NOTICE * with_paper)
+    rows.append(["Examples", *(_size(results, split, column) for column in columns)])
+    yield ResultTable(f"Perplexity (Table 3), {split}", _headers(columns), rows, PAPER_NOTICE * with_paper)
     first, *others = results.models
     if others:
         rows = [
             [
                 model.name,
-                *(_cell(found and found.difference, "+") for found in _metrics(model, split, TABLE_3)),
+                *(_cell(found and found.difference, "+") for found in _metrics(model, split, columns)),
             ]
             for model in others
         ]
         title = f"Perplexity less that of {first.name}, {split}"
-        yield ResultTable(title, _headers(TABLE_3), rows, "Below zero is better.")
+        yield ResultTable(title, _headers(columns), rows, "Below zero is better.")
 
 
 def all_tables(results: Results, split: Split, *, with_paper: bool) -> Iterator[ResultTable]:
     yield from table_3(results, split, with_paper=with_paper)
-    yield from _against_baseline(results, split, "Narrations (Table 4)", TABLE_4, "Say the action back")
+    narrations = measured(results, TABLE_4)
+    yield from _against_baseline(results, split, "Narrations (Table 4)", narrations, "Say the action back")
     for title, probe in (("Game updates", "game_update"), ("USEEVENT updates", "event_update")):
         for way, prefix in (("unconstrained", ""), ("constrained", CONSTRAINED)):
             columns = [Column(heading, probe, prefix + metric) for metric, heading in UPDATE_METRICS.items()]

@@ -55,6 +55,8 @@ class EvaluationSettings(BaseModel):
     generate: int = Field(default=100, ge=0)
     """How many of those are also answered."""
     max_new_tokens: int = Field(default=MAX_NEW_TOKENS, gt=1)
+    graphless: bool = False
+    """Only the narrations without the graph, which are the paper's core test."""
 
 
 class Validation(BaseModel):

@@ -27,9 +27,9 @@ def _options(kind: type[BaseModel], **options: tuple[Any, str]) -> Callable[[Com
             command = click.option(
                 f"--{name.replace('_', '-')}",
                 default=",".join(default) if isinstance(default, tuple) else default,
-                show_default=default is not None,
+                show_default=default is not None and value_type is not bool,
                 help=text,
-                type=value_type,
+                **({"is_flag": True} if value_type is bool else {"type": value_type}),
             )(command)
         return command
 
@@ -72,6 +72,7 @@ _evaluation_options = _options(
     limit=(int, "Most examples to score for each column and split."),
     generate=(int, "How many of those to generate answers for; 0 gives perplexities only."),
     max_new_tokens=(int, "The longest answer."),
+    graphless=(bool, "Score only narrations without the graph: the paper's core test."),
 )
 
 
