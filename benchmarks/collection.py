@@ -9,6 +9,7 @@ loopback and no process outlives the run. `ratio` is our submissions a second ov
 import asyncio
 import json
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -27,6 +28,7 @@ import psutil
 from aiohttp import ClientSession, ClientTimeout, TCPConnector
 
 from tests.support.large_study import make_large_study
+from tests.support.researcher import Researcher
 from tests.support.studies import CAREFUL, Server, make_study, wait_until
 from useevents.collection.importing import import_work
 from useevents.collection.results import StudyMephistoDB, stale_claims
@@ -166,7 +168,24 @@ def arrival_waits(folder: Path) -> dict[str, float]:
         assert study.value("SELECT count(*) FROM items WHERE state = 'drafting'"), (
             "drafting had already ended"
         )
+        figures["ctrl_c_seconds"] = asyncio.run(interrupt_under_load(server))
+        assert not drafter.is_running(), "the drafter outlived the server"
     return figures
+
+
+async def interrupt_under_load(server: Server) -> float:
+    """How long Ctrl-C takes while 200 workers are busy and the slowest dashboard page is being built."""
+    researcher = Researcher(server.study)
+    working = asyncio.create_task(load(lambda session, name: ScriptedBrowser(session, server.link(name))))
+    await asyncio.sleep(ARRIVAL_SECONDS / 2)
+    reading = asyncio.create_task(asyncio.to_thread(researcher.get, "/insights"))
+    await asyncio.sleep(0.2)
+    assert not working.done(), working.exception()
+    started = time.monotonic()
+    assert await asyncio.to_thread(server.stop, signal.SIGINT) == 0
+    seconds = time.monotonic() - started
+    await asyncio.gather(working, reading, return_exceptions=True)
+    return round(seconds, 2)
 
 
 def _arrive(study: Study, server: Server, wave: str) -> list[float]:

@@ -64,8 +64,11 @@ P = TypeVar("P", bound=Parameters)
 
 
 async def dashboard_threads(app: web.Application) -> AsyncIterator[None]:
-    with ThreadPoolExecutor(READING_THREADS) as app[_READERS], ThreadPoolExecutor(1) as app[_WRITER]:
-        yield
+    app[_READERS], app[_WRITER] = ThreadPoolExecutor(READING_THREADS), ThreadPoolExecutor(1)
+    yield
+    # Without waiting, since pausing Prolific comes after this.
+    for pool in (_READERS, _WRITER):
+        app[pool].shutdown(wait=False, cancel_futures=True)
 
 
 async def in_thread(app: web.Application, job: Callable[[Study], T], *, writes: bool = False) -> T:

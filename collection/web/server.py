@@ -4,8 +4,10 @@ import asyncio
 import errno
 import gc
 import ipaddress
+import os
 import signal
 import socket
+import threading
 import time
 from urllib.parse import urlsplit
 
@@ -30,7 +32,9 @@ from useevents.progress import note
 
 TICK_SECONDS = 0.5
 DRAFTER_REST_SECONDS = 15
-SHUTDOWN_SECONDS = 1.5
+# aiohttp waits this long for requests under way, and as long again for them to be cancelled.
+SHUTDOWN_SECONDS = 0.75
+LONGEST_STOP_SECONDS = 4
 WAITING_CONNECTIONS = 1024
 
 
@@ -86,8 +90,16 @@ async def _run_site(study: Study, runs: Runs, listener: socket.socket) -> None:
         print(f"Dashboard: {study.url}{dashboard_path(study)}", flush=True)
         note(f"Serving {study.folder}. 'useevents invite' makes workers' links. Ctrl-C stops.")
         await stop.wait()
+        _exit_after(LONGEST_STOP_SECONDS)
     finally:
         await runner.cleanup()
+
+
+def _exit_after(seconds: float) -> None:
+    """A thread cannot be cancelled, and may be deep in a slow page. Any work acknowledged is on disk."""
+    timer = threading.Timer(seconds, os._exit, [0])
+    timer.daemon = True
+    timer.start()
 
 
 def _build_app(study: Study, runs: Runs) -> web.Application:

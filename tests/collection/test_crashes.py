@@ -5,17 +5,20 @@ import os
 import random
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
 import pytest
 from aiohttp import ClientError, ClientSession
 
+from tests.support.researcher import Researcher
 from tests.support.studies import CAREFUL, Server, approve_all, make_study, wait_until
 from useevents.collection.allowlist import set_standing
 from useevents.collection.results import data_browser
 from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
 from useevents.collection.status import targets_reached
+from useevents.collection.study import BUSY_SECONDS
 from useevents.collection.workers import all_workers
 from useevents.grounding.settings import DrafterSettings
 
@@ -126,3 +129,16 @@ def test_ctrl_c_during_a_local_draft_leaves_no_process(tmp_path):
         assert server.process.wait(30) == 0
         assert not [child for child in children if child.is_running()]
     assert study.value("SELECT state FROM items") in ("drafting", "grounding")
+
+
+def test_ctrl_c_does_not_wait_for_a_dashboard_request_that_is_stuck(tmp_path, endpoint):
+    study = make_study(tmp_path / "study", drafter=endpoint.settings())
+    with Server(study) as server, ThreadPoolExecutor() as pool:
+        researcher, process = Researcher(study), psutil.Process(server.process.pid)
+        researcher.get()
+        threads = process.num_threads()
+        with study.transaction():
+            pool.submit(researcher.post, "/review/decide", submission=1, verdict="approved")
+            wait_until(lambda: process.num_threads() > threads)
+            server.process.send_signal(signal.SIGINT)
+            assert server.process.wait(BUSY_SECONDS / 2) == 0
