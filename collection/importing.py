@@ -10,6 +10,11 @@ from useevents.collection.reviews import decide
 from useevents.collection.study import Study
 from useevents.events import Event, Narration, split_event
 
+BATCH = 1000
+# Longer than SQLite's longest sleep between tries for the write lock, so that a waiting server gets it.
+REST_SECONDS = 0.12
+Work = tuple[str | None, Narration, Event | None]
+
 # Whatever another source calls its workers may be their real ids.
 _UNCREDITED = {"narrator": None, "grounder": None}
 
@@ -21,19 +26,31 @@ def import_work(
     *,
     approve: bool = True,
 ) -> Counter[str]:
-    """Counts `narrations`, `events`, and `repeats` of earlier imports, which are skipped."""
+    """Counts `narrations`, `events`, and `repeats` of earlier imports, which are skipped.
+
+    It goes in batches, so that workers can save in between. If it is cut short, run it again.
+    """
+    counts: Counter[str] = Counter()
+    work: list[Work] = [(*pair, None) for pair in narrations]
+    work += [(event.id, split_event(event)[0], event) for event in events]
+    for start in range(0, len(work), BATCH):
+        if start:
+            time.sleep(REST_SECONDS)
+        with study.transaction():
+            counts += _import_batch(study, work[start : start + BATCH], approve)
+    return counts
+
+
+def _import_batch(study: Study, work: list[Work], approve: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     added = []
-    work: list[tuple[str | None, Narration, Event | None]] = [(*pair, None) for pair in narrations]
-    work += [(event.id, split_event(event)[0], event) for event in events]
-    with study.transaction():
-        for event_id, narration, event in work:
-            submission_id = _add(study, event_id, narration, event)
-            counts["repeats" if submission_id is None else "events" if event else "narrations"] += 1
-            if submission_id is not None:
-                added.append(submission_id)
-        if added and approve:
-            decide(study, added, "approved", "Imported by the researcher.", automatic=True)
+    for event_id, narration, event in work:
+        submission_id = _add(study, event_id, narration, event)
+        counts["repeats" if submission_id is None else "events" if event else "narrations"] += 1
+        if submission_id is not None:
+            added.append(submission_id)
+    if added and approve:
+        decide(study, added, "approved", "Imported by the researcher.", automatic=True)
     return counts
 
 

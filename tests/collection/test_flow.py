@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support.events import make_event
 from tests.support.studies import (
     approve_all,
     configure,
@@ -18,6 +19,7 @@ from tests.support.studies import (
     ready_to_ground,
     take,
 )
+from useevents.collection import importing
 from useevents.collection.allowlist import set_standing, summarise_workers
 from useevents.collection.claims import held_claim, release_claims, release_overdue_claims
 from useevents.collection.items import item_counts, refresh_item
@@ -25,9 +27,10 @@ from useevents.collection.pay import ledger
 from useevents.collection.refusal import Refusal
 from useevents.collection.reviews import decide, review_queue, undo, work_of
 from useevents.collection.status import targets_reached
+from useevents.collection.study import Study
 from useevents.collection.workers import ensure_worker
 from useevents.errors import UserError
-from useevents.events import Grounding, Invalid
+from useevents.events import Grounding, Invalid, split_event
 
 
 def refused(study, name, stage):
@@ -266,3 +269,23 @@ def test_whatever_happens_the_books_balance_and_the_target_is_reached(tmp_path_f
                 approve_all(study)
                 draft_unchanged(study)
         assert targets_reached(study)
+
+
+def test_a_large_import_lets_workers_save_and_can_be_finished_after_ctrl_c(study, monkeypatch):
+    narrations = [(None, split_event(make_event(phrase=f"swing number {n}"))[0]) for n in range(5)]
+    held = take(study, "ada", "narration")
+
+    def work_then_interrupt(_):
+        with Study(study.folder) as served:
+            hand_in(served, held)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(importing, "BATCH", 2)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(importing.time, "sleep", work_then_interrupt)
+        importing.import_work(study, narrations, [])
+    assert importing.import_work(study, narrations, []) == {"repeats": 2, "narrations": 3}
+    assert study.pairs("SELECT verdict, count(*) FROM submissions GROUP BY 1") == {
+        "approved": 5,
+        "pending": 1,
+    }
