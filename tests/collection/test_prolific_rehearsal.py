@@ -1,9 +1,10 @@
-"""A rehearsal in a real browser."""
+"""A rehearsal on the real server, as a participant and the researcher see it."""
 
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support import prolific
 from tests.support.program import run
+from tests.support.researcher import Researcher
 from tests.support.studies import HttpWorker, Server, wait_until
 from useevents.collection.prolific.fake.platform import new_id
 
@@ -30,3 +31,13 @@ def test_a_person_can_click_through_a_rehearsal(on, page):
         page.get_by_role("link", name="Finish on Prolific").click()
         page.get_by_text("awaiting review").wait_for()
         assert submission.code == on.listing.completion_code
+
+
+def test_the_overview_says_when_someone_claims_pay_for_no_work(on):
+    with Server(on.study):
+        run("prolific", "publish", on.study.folder, "narration", "--minutes", 1, "--yes")
+        submission = wait_until(lambda: on.fake.start(new_id()))
+        researcher = Researcher(on.study)
+        assert "On Prolific" not in researcher.get().text
+        on.fake.finish(submission)
+        wait_until(lambda: f"{submission.id}: Prolific says that it is done" in researcher.get().text)
