@@ -3,7 +3,8 @@
     python benchmarks/training.py [--examples N] [--held-out N] [--budget N] [--baselines NAME...]
 
 Each trains bart-base on the same recipe I examples, in a process of its own, with batches of eight and the
-same learning rate. Only training steps are timed. Each model then scores the same held-out labels.
+same learning rate. Only training steps are timed. Each model then scores the same held-out labels. The
+baseline `exact_gradient` is `train` itself with `--skip-gradient 0`.
 """
 
 import argparse
@@ -42,7 +43,7 @@ from useevents.training.tasks.tokens import load_tokenizer, token_counter
 
 LIGHT = Path(__file__).resolve().parents[2] / "shared" / "light"
 BATCH_SIZE = TrainSettings(recipe="I").batch_size
-BASELINES = ("defaults", "best_flags", "length_grouping")
+BASELINES = ("defaults", "best_flags", "length_grouping", "exact_gradient")
 Texts = list[tuple[str, str]]
 
 
@@ -166,7 +167,13 @@ def main() -> None:
         examples, held_out = texts_of(tasks, settings, options.held_out)
         runs = {"train": in_own_process(ours, tasks, settings, held_out, scratch)}
         for name in options.baselines:
-            runs[name] = in_own_process(stock, settings.model, examples, held_out, scratch, flags_of(name))
+            if name == "exact_gradient":
+                exact = settings.model_copy(update={"skip_gradient": 0})
+                runs[name] = in_own_process(ours, tasks, exact, held_out, scratch / name)
+            else:
+                runs[name] = in_own_process(
+                    stock, settings.model, examples, held_out, scratch, flags_of(name)
+                )
     for name, run in runs.items():
         run["examples_per_second"] = len(examples) / run["seconds"]
         if name != "train":
