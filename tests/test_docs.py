@@ -34,3 +34,9 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL)[1], {})
     assert "ADD: " in capsys.readouterr().out
+
+
+def test_every_import_that_a_page_shows_works():
+    lines = [line for page in PAGES for line in re.findall(r"(?m)^from useevents.*", page.read_text("utf-8"))]
+    assert lines
+    exec("\n".join(lines), {})
