@@ -1,6 +1,7 @@
 """Who may use the dashboard. One middleware covers every path under /dashboard, routed or not."""
 
 import hmac
+import secrets
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -15,7 +16,13 @@ COOKIE_SECONDS = 30 * 24 * 3600
 
 
 def signature(study: Study, purpose: str) -> str:
-    return hmac.new(study.secret.encode(), purpose.encode(), "sha256").hexdigest()[:32]
+    message = purpose + (study.meta("dashboard_nonce") or "")
+    return hmac.new(study.secret.encode(), message.encode(), "sha256").hexdigest()[:32]
+
+
+def revoke_dashboard_link(study: Study) -> None:
+    """With it go the cookies that it gave. Call it before the site is built."""
+    study.set_meta("dashboard_nonce", secrets.token_hex(8))
 
 
 def researcher_only(study: Study) -> Middleware:

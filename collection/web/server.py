@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from aiohttp import web
 
 from useevents.collection.claims import release_overdue_claims
+from useevents.collection.dashboard.access import revoke_dashboard_link
 from useevents.collection.dashboard.app import attach_dashboard, dashboard_path
 from useevents.collection.drafting import Drafting
 from useevents.collection.items import refresh_unfinished_items
@@ -38,10 +39,12 @@ LONGEST_STOP_SECONDS = 4
 WAITING_CONNECTIONS = 1024
 
 
-def serve(study: Study, host: str, port: int, public_url: str | None) -> None:
+def serve(study: Study, host: str, port: int, public_url: str | None, *, new_link: bool = False) -> None:
     """Serve until Ctrl-C or SIGTERM."""
     with study.running(), _listen(host, port) as listener:
         study.set_meta("url", _base_url(listener, public_url))
+        if new_link:
+            revoke_dashboard_link(study)
         refresh_unfinished_items(study)
         runs = Runs(study)
         # What is loaded by now lives as long as the server, so collections need not walk it.

@@ -55,13 +55,14 @@ def configure(folder: Path, changes: tuple[str, ...], events: int | None) -> Non
 @click.option("--port", type=click.IntRange(0, 65535), help="0 takes a free one. [default: 8765]")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--public-url", metavar="URL", help="Where workers reach the study, behind a TLS proxy.")
-def serve(folder: Path, port: int | None, host: str, public_url: str | None) -> None:
+@click.option("--new-link", is_flag=True, help="Cancel the dashboard's link, and print a new one.")
+def serve(folder: Path, port: int | None, host: str, public_url: str | None, new_link: bool) -> None:
     """Run every stage and the dashboard; run again to resume."""
     from useevents.collection.study import DEFAULT_PORT, Study
     from useevents.collection.web import server
 
     with Study(folder) as study:
-        server.serve(study, host, DEFAULT_PORT if port is None else port, public_url)
+        server.serve(study, host, DEFAULT_PORT if port is None else port, public_url, new_link=new_link)
 
 
 @cli.command()
