@@ -1,4 +1,6 @@
 import random
+from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -149,9 +151,25 @@ def test_accepting_every_draft_shows_within_twelve_items_and_care_does_not(check
     owed = checked.pairs("SELECT key, cents FROM ledger WHERE state = 'owed'")
     assert all(owed[f"claim:{claim.id}"] == 300 for claim in planted)
 
-    page = stages_of(checked)["grounding"].form(planted[0]).page(Frame("key", "/check", "/submit", 60))
+    shown = {key: planted[0].payload[key] for key in ("narration", "draft")}
+    page, ordinary = (
+        stages_of(checked)["grounding"].form(claim).page(Frame("key", "/check", "/submit", 60))
+        for claim in (planted[0], replace(planted[0], item_id=1, payload=shown))
+    )
+    assert page == ordinary
     assert "planted" not in page.casefold()
     assert planted[0].payload["planted"]["source"] not in page
+
+
+def test_a_planted_draft_lists_its_objects_in_the_drafters_order():
+    for (written, good), (_, unrelated) in pairwise(STARTERS):
+        backwards = good.model_copy(update={"final": good.final and good.final[::-1]})
+        keys = [
+            final.key for final in plant_error(written, backwards, unrelated, random.Random(0))[0].final or ()
+        ]
+        assert keys == [
+            key for key in ("primary", "secondary", "new1", "new2", "new3", "new4") if key in keys
+        ]
 
 
 def test_a_careful_worker_who_slips_is_seldom_suspected():
