@@ -122,17 +122,6 @@ def test_behind_https_the_cookie_is_secure_and_the_public_origin_may_act(server,
     [{}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}, {"Sec-Fetch-Site": "same-site"}],
     ids=str,
 )
-def test_a_new_link_shuts_out_the_old_one_and_its_cookie_but_no_worker(tmp_path):
-    study = make_study(tmp_path / "study")
-    with Server(study) as server:
-        ada, leaked, visitor = server.worker("ada"), dashboard_path(study), Researcher(study)
-    server.options = ["--new-link"]
-    with server:
-        assert (request(server.url, "GET", leaked).status, visitor.get().status) == (403, 403)
-        assert Researcher(study).get().status == 200
-        assert ada.next()["form"] == "narration"
-
-
 def test_the_cookie_alone_does_not_let_another_origin_act(server, study, researcher, headers):
     for path in [path for method, path in every_route(study) if method == "POST"]:
         reply = request(server.url, "POST", path, {"Cookie": researcher.cookie, **headers}, "{}")
@@ -355,3 +344,14 @@ def test_groundings_are_compared_with_their_drafts_while_nobody_looks(server, st
         lambda: study.value("SELECT fields FROM field_changes WHERE submission_id = ?", grounded)
     )
     assert json.loads(fields)["observer"] is True
+
+
+def test_a_new_link_shuts_out_the_old_one_and_its_cookie_but_no_worker(tmp_path):
+    study = make_study(tmp_path / "study")
+    with Server(study) as server:
+        ada, leaked, visitor = server.worker("ada"), dashboard_path(study), Researcher(study)
+    server.options = ["--new-link"]
+    with server:
+        assert (request(server.url, "GET", leaked).status, visitor.get().status) == (403, 403)
+        assert Researcher(study).get().status == 200
+        assert ada.next()["form"] == "narration"
