@@ -12,6 +12,7 @@ import time
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from aiohttp.log import server_logger
 
 from useevents.collection.claims import release_overdue_claims
 from useevents.collection.dashboard.access import revoke_dashboard_link
@@ -94,6 +95,8 @@ async def _run_site(study: Study, runs: Runs, listener: socket.socket) -> None:
         note(f"Serving {study.folder}. 'useevents invite' makes workers' links. Ctrl-C stops.")
         await stop.wait()
         _exit_after(LONGEST_STOP_SECONDS)
+        # aiohttp logs a traceback for a request that ends just as the wait for it does.
+        server_logger.disabled = True
     finally:
         await runner.cleanup()
 
