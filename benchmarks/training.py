@@ -154,7 +154,7 @@ def in_own_process(function: Any, *arguments: Any) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--examples", type=int, default=24)
+    parser.add_argument("--examples", type=int, default=16)
     parser.add_argument("--held-out", type=int, default=16)
     parser.add_argument("--budget", type=int, help="default: that of `train`")
     parser.add_argument("--tasks", type=Path, help="default: built from ../shared/light")
