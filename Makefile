@@ -24,9 +24,5 @@ lint: setup
 	npm ci --silent
 	npx eslint .
 
-# mypy does not follow the folder mapping in pyproject.toml, so it checks a copy laid out as installed.
 types: setup
-	@copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && \
-	cp -r useevents "$$copy" && cp -r collection converters frontends grounding training "$$copy/useevents" && \
-	cd "$$copy" && "$(CURDIR)/$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" \
-		--cache-dir "$(CURDIR)/.mypy_cache" useevents
+	$(BIN)/mypy --package useevents

@@ -89,7 +89,7 @@ def test_the_program_runs_in_an_ascii_locale():
 def test_the_wheel_holds_every_source_and_data_file(tmp_path):
     source = tmp_path / "source"
     for folder in ("useevents", *MAPPED):
-        shutil.copytree(ROOT / folder, source / folder)
+        shutil.copytree(ROOT / folder, source / folder, symlinks=True)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     build = "from setuptools.build_meta import build_wheel; build_wheel('..')"
