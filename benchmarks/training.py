@@ -30,9 +30,9 @@ from transformers import (
     Seq2SeqTrainingArguments,
 )
 
+from useevents.hardware import choose_device, has_bf16
 from useevents.progress import note
 from useevents.training.models.batches import Schedule
-from useevents.training.models.hardware import choose_device, has_bf16
 from useevents.training.models.losses import Pair, TokenLosses
 from useevents.training.models.run_record import TrainSettings
 from useevents.training.models.trainer import train

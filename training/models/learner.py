@@ -8,7 +8,7 @@ import torch
 from accelerate import PartialState
 from torch.nn.parallel import DistributedDataParallel
 
-from useevents.training.models.hardware import PRECISIONS, choose_precision
+from useevents.hardware import PRECISIONS, choose_precision
 from useevents.training.models.losses import Pair, TokenLosses
 from useevents.training.models.run_record import Machine
 

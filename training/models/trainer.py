@@ -20,10 +20,10 @@ from torch.utils.data import DataLoader
 from torch.utils.tensorboard import SummaryWriter
 
 from useevents.errors import UserError
+from useevents.hardware import choose_device
 from useevents.progress import note, progress_bar
 from useevents.training.models.batches import Batches, Schedule
 from useevents.training.models.folder import ModelFolder
-from useevents.training.models.hardware import choose_device
 from useevents.training.models.learner import Learner
 from useevents.training.models.pretrained import checked_budget, load_base_model, positions
 from useevents.training.models.run_record import Machine, RunRecord, TrainSettings, Validation

@@ -11,7 +11,7 @@ from pathlib import Path
 from transformers import LogitsProcessor, LogitsProcessorList
 
 from useevents.errors import UserError
-from useevents.training.models.hardware import choose_device
+from useevents.hardware import choose_device
 from useevents.training.models.losses import TokenLosses, encode, input_ids
 from useevents.training.models.pretrained import load_pretrained, positions
 from useevents.training.models.run_record import MAX_NEW_TOKENS, read_record
