@@ -1,105 +1,114 @@
-"""The README.md of an exported dataset, whose front matter also tells `datasets` where the splits are."""
+"""The README.md of an exported dataset, whose front matter also tells `datasets` what to load."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from importlib.metadata import version
+from pathlib import Path
 
+import yaml
+
+from useevents.converters.parquet import card_features
+from useevents.converters.releases import Release
+from useevents.converters.split_files import Divided
 from useevents.events import EVENT_FORMAT_VERSION, KINDS, one_line
 
+CARD_FILE = "README.md"
 SCHEMA_FILE = "event.schema.json"
+TABLE_FILE = "events.csv"
+IDS_SHOWN = 10
 
-_CARD = """\
----
-pretty_name: USEEVENTS
-task_categories:
-- text-generation
-configs:
-- config_name: default
-  data_files:
-{data_files}
----
-
-# USEEVENTS
-
-{total:,} "use x with y" interactions among {objects:,} objects, each narrated and grounded as a change to a
-world graph. The method is that of Gurung, Komeili, Szlam, Weston and Urbanek, *Infusing Commonsense World
-Models with Graph Knowledge*; this is not their data.
-
-## Splits
-
-{counts}
-
-Neither object of an event in `unseen` appears in `train`. An event in `partly_unseen` has one such held-out
-object, so do not train on it. Names are compared without letter case, articles or plural endings.
-
-## Provenance
-
-{provenance}
-
-## Fields
-
-| Field | Holds |
-|---|---|
-| `id`, `kind` | `kind` is `normal`, `boring` (nothing changes) or `failed` (it cannot be done) |
-| `phrase` | What a player would type |
-| `narration`, `alternate` | What the actor reads, and another wording of it or null |
-| `external` | What an observer reads; `{{actor}}` stands for the actor's name |
-| `held` | What the actor must hold: `primary`, `secondary`, `either` or `both` |
-| `primary`, `secondary` | The objects beforehand, with the attributes that they must have |
-| `final` | The objects afterwards, with their locations and attribute changes; null if nothing changes |
-| `repairs` | The data-entry mistakes that cleanup mended |
-| `narrator`, `grounder` | Pseudonyms that hold within this study only, or null |
-
-`{schema_file}` is the JSON Schema of an event.
-
-## Loading
-
-Each split is here as JSON lines and as Parquet. In this folder:
-
-```python
-import datasets, pandas
-
-splits = datasets.load_dataset(".")  # Leaves out empty splits.
-train = pandas.read_parquet("train.parquet")
-```
-"""
+_TEMPLATE = Path(__file__).parent / "data" / "dataset_card.md"
 
 
-def dataset_card(
-    *,
-    kinds: Mapping[str, Counter[str]],
-    objects: int,
-    repaired: int,
-    seed: int,
-    provenance: Mapping[str, str],
-) -> str:
-    """The card's text. `kinds` counts each split's events by kind."""
-    overall = sum(kinds.values(), Counter[str]())
-    facts = {
-        **provenance,
-        "Events that cleanup repaired": f"{repaired:,}",
-        "Split seed": str(seed),
-        "Written by": f"useevents {version('useevents')}, event format {EVENT_FORMAT_VERSION}",
-    }
+@dataclass(frozen=True)
+class Datasheet:
+    """What the card says that the events themselves do not show."""
+
+    name: str = "USEEVENTS"
+    licence: str | None = None
+    citation: str | None = None
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """Plain text, for a table."""
+    sections: Mapping[str, str] = field(default_factory=dict)
+    """Markdown, by heading."""
+    own: str = ""
+    """The researcher's own Markdown."""
+
+
+def dataset_card(divided: Divided, release: Release, sheet: Datasheet) -> str:
+    entries = [entry for listed in divided.splits.values() for entry in listed]
+    kinds = {name: Counter(entry.kind for entry in listed) for name, listed in divided.splits.items()}
     counts = (
         [name, *(f"{count[kind]:,}" for kind in KINDS), f"{count.total():,}"]
-        for name, count in {**kinds, "all": overall}.items()
+        for name, count in {**kinds, "all": sum(kinds.values(), Counter[str]())}.items()
     )
-    return _CARD.format(
-        # datasets refuses a split that has no rows.
-        data_files="\n".join(f"  - split: {name}\n    path: {name}.parquet" for name in kinds if kinds[name]),
-        total=overall.total(),
-        objects=objects,
-        counts=_table(["Split", *KINDS, "Total"], counts),
-        provenance=_table(["Item", "Value"], ([_as_text(name), _as_text(facts[name])] for name in facts)),
-        schema_file=SCHEMA_FILE,
+    facts = {
+        **sheet.facts,
+        "Events that cleanup repaired": f"{sum(entry.repaired for entry in entries):,}",
+        "Split seed": str(divided.seed),
+        "Written by": f"useevents {version('useevents')}, event format {EVENT_FORMAT_VERSION}",
+    }
+    filled = [name for name in kinds if kinds[name]]  # datasets refuses a split that has no rows.
+    licence = f"Licence: {as_text(sheet.licence)}." if sheet.licence else "No licence has been granted."
+    return _TEMPLATE.read_text("utf-8").format(
+        front_matter=_front_matter(filled, release, sheet),
+        name=as_text(sheet.name),
+        total=len(entries),
+        objects=len({name for entry in entries for name in entry.cast.pair}),
+        own=f"{sheet.own.strip()}\n\n".lstrip(),
+        version=_version(release),
+        counts=table(["Split", *KINDS, "Total"], counts),
+        line_files=json.dumps({name: f"{name}.jsonl" for name in filled}),
+        provenance=table(["Item", "Value"], ([as_text(name), as_text(facts[name])] for name in facts)),
+        sections="".join(f"## {heading}\n\n{text}\n\n" for heading, text in sheet.sections.items()),
+        licence=licence + (f" Cite it as:\n\n{verbatim(sheet.citation)}" if sheet.citation else ""),
     )
 
 
-def _table(header: list[str], rows: Iterable[list[str]]) -> str:
+def _front_matter(splits: list[str], release: Release, sheet: Datasheet) -> str:
+    config = {
+        "config_name": "default",
+        # datasets keys its cache on this block and not on the files, so it must change when they do.
+        "description": f"Version {release.version}, content hash {release.content_hash}",
+        "data_files": [{"split": name, "path": f"{name}.parquet"} for name in splits],
+    }
+    matter = {
+        "pretty_name": sheet.name,
+        **({"license": sheet.licence} if sheet.licence else {}),
+        "task_categories": ["text-generation"],
+        "configs": [config],
+        "dataset_info": {"features": card_features()},
+    }
+    return yaml.safe_dump(matter, sort_keys=False, width=200)
+
+
+def _version(release: Release) -> str:
+    text = f"Version {release.version}, of {release.date}. Its content hash is `{release.content_hash}`."
+    if release.version == 1:
+        return text
+    rows = (
+        [name, f"{len(ids):,}", as_text(", ".join(ids[:IDS_SHOWN]) + "…" * (len(ids) > IDS_SHOWN))]
+        for name, ids in (
+            ("Added", release.added),
+            ("Changed", release.changed),
+            ("Removed", release.removed),
+        )
+    )
+    changes = table([f"Since version {release.version - 1}", "Events", "Ids"], rows)
+    return f"{text}\n\n{changes}\n\n`export.json` lists every id."
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&]|\b_|_\b", r"\\\g<0>", one_line(text))
+
+
+def verbatim(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}text\n{text.strip()}\n{fence}"

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from useevents.converters.export_folder import Manifest, export_folder
 from useevents.converters.light_rules import LOSSES, Loss, on_use_rule, tool_and_target
 from useevents.errors import UserError
 from useevents.events import Event
-from useevents.files import atomic_folder
 from useevents.progress import progress_bar
 from useevents.world.actions import act
 from useevents.world.effects import stage_event
@@ -56,7 +56,7 @@ def write_light_worlds(events: Sequence[Event], folder: Path) -> LightExport:
     complete = 0
     starts = range(0, len(events), EVENTS_PER_WORLD)
     with (
-        atomic_folder(folder, [REPORT, "worlds/useevents-*.json"]) as staging,
+        export_folder(folder, Manifest(kind="light")) as staging,
         (staging / REPORT).open("w", encoding="utf-8") as report,
         progress_bar() as progress,
     ):

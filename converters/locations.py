@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from useevents.converters.names import Words, is_typo, nouns, stems, words
 from useevents.converters.refusal import Refusal
-from useevents.events import MAX_NAME, ROLES, Location, Place
+from useevents.events import MAX_NAME, ROLES, Event, Location, Place
 
 _MAX_SPELLINGS = 64
 _VOWEL = re.compile("[aeiou]")
@@ -70,6 +70,11 @@ class Scene:
     told: Collection[str]
     """The words of the narrations: a word that they use is not a typo."""
 
+    @classmethod
+    def of(cls, event: Event) -> "Scene":
+        initial: dict[str, str] = {role: getattr(event, role).name for role in ROLES}
+        return cls(initial, {final.key: final.name for final in event.final or ()}, ())
+
     def locate(self, key: str, text: str) -> Location:
         """Where the object `key` is said to be. Raises a Refusal unless there is exactly one reading."""
         typed = words(text) if len(text) <= 2 * MAX_NAME else ()
@@ -87,13 +92,15 @@ class Scene:
             "'wielded by actor', 'in' or 'on' a final object, or 'original location of' an initial one"
         )
 
-    def describe(self, location: Location) -> str:
-        """A location as it should have been typed."""
-        if location.of is None:
+    def describe(self, location: Location, key: str = "") -> str:
+        """Where the object `key` is, as it should have been typed. Namesakes go by their keys."""
+        if location.place not in ("in", "on", "original"):
             return "in room" if location.place == "room" else f"{location.place} by actor"
-        if location.place == "original":
-            return f"original location of {self.initial[location.of]}"
-        return f"{location.place} {self.final.get(location.of) or self.initial[location.of]}"
+        of = location.of or key
+        names = self.initial if location.place == "original" else {**self.initial, **self.final}
+        others = {name.casefold() for other, name in names.items() if other not in (of, key)}
+        name = of if of not in names or names[of].casefold() in others else names[of]
+        return f"original location of {name}" if location.place == "original" else f"{location.place} {name}"
 
     def _readings(self, key: str, typed: Words) -> set[Location]:
         whole = " ".join(typed)
@@ -138,7 +145,7 @@ class Scene:
                 if place == "original":
                     return [key] if key in found else found
                 return [other for other in found if other != key] or found
-        return []
+        return [other for other in tables[0] if (other,) == name]
 
     def _spellings(self, typed: Words) -> Iterator[Words]:
         """The ways to mend the words that mean nothing here."""

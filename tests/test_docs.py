@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from useevents.converters.cleanup import clean_file
-from useevents.converters.dataset import write_splits
+from useevents.converters.split_files import write_splits
 from useevents.training.tasks.sources import STARTER_EVENTS
 
 ROOT = Path(__file__).parents[1]

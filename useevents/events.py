@@ -155,6 +155,11 @@ class Event(Record):
     grounder: Name | None = Field(None, description="A per-study pseudonym.")
 
 
+def content_json(event: Event) -> str:
+    """What an event says, without its id, history or credits."""
+    return event.model_dump_json(exclude={"id", "repairs", "narrator", "grounder"})
+
+
 def assemble_event(event_id: str, narration: Narration, grounding: Grounding) -> Event:
     """Join the two stages. A narration that leaned on outside context gives way to its rewrite."""
     rewrite = grounding.alternate if grounding.uses_context else None

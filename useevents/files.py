@@ -55,11 +55,17 @@ def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
 
 
 @contextmanager
-def _staging(target: Path) -> Iterator[Path]:
+def staging_folder(target: Path) -> Iterator[Path]:
     """A scratch folder on the target's file system, so that a rename into place is atomic."""
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as folder:
         yield Path(folder)
+
+
+def sync_files(folder: Path) -> None:
+    for written in filter(Path.is_file, folder.rglob("*")):
+        with written.open("r+b") as file:
+            os.fsync(file.fileno())
 
 
 @contextmanager
@@ -68,7 +74,7 @@ def atomic_file(path: Path) -> Iterator[TextIO]:
     path = path.resolve()
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is not a regular file. Name a file to write.")
-    with _staging(path) as staging:
+    with staging_folder(path) as staging:
         with (staging / "new").open("w", encoding="utf-8", newline="") as file:
             yield file
             file.flush()
@@ -87,13 +93,11 @@ def atomic_folder(path: Path, replaces: Sequence[str] = ()) -> Iterator[Path]:
     if path == Path.cwd():
         raise UserError(f"{path} is the current folder, which cannot be replaced. Name a folder inside it.")
     _require_replaceable(path, replaces)
-    with _staging(path) as staging:
+    with staging_folder(path) as staging:
         new, old = staging / "new", staging / "old"
         new.mkdir()
         yield new
-        for written in filter(Path.is_file, new.rglob("*")):
-            with written.open("r+b") as file:
-                os.fsync(file.fileno())
+        sync_files(new)
         _require_replaceable(path, replaces)  # Again, since the work may have taken minutes.
         try:
             if path.exists():

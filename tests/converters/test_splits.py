@@ -1,3 +1,4 @@
+import hashlib
 import random
 
 import pytest
@@ -6,13 +7,20 @@ from hypothesis import strategies as st
 
 from tests.support.raw_events import left, pair_event, raw_event
 from useevents.converters.cleanup import clean_record
-from useevents.converters.splits import Cast, split_events, split_indices
+from useevents.converters.splits import SPLITS, Cast, Placement, place, split_events
 from useevents.errors import UserError
 
 
+def casts_of(pairs):
+    return [Cast(str(number), tuple(sorted(map(str, pair))), ()) for number, pair in enumerate(pairs)]
+
+
+def pairs_by_split(casts, placement):
+    return {name: [cast.pair for cast in casts if placement.splits[cast.id] == name] for name in SPLITS}
+
+
 def split_pairs(pairs, seed=0):
-    casts = [Cast(str(number), tuple(sorted(map(str, pair))), ()) for number, pair in enumerate(pairs)]
-    return {name: [casts[i].pair for i in indices] for name, indices in split_indices(casts, seed).items()}
+    return pairs_by_split(casts_of(pairs), place(casts_of(pairs), seed, Placement()))
 
 
 def objects(pairs):
@@ -83,3 +91,38 @@ def test_an_object_that_an_event_makes_is_not_unseen():
 def test_a_repeated_id_is_refused():
     with pytest.raises(UserError, match="'e1'"):
         split_events([pair_event(1, "a", "b"), pair_event(1, "c", "d")], 0)
+
+
+NAMES = st.integers(0, 45).map(str)
+CASTS = st.lists(st.tuples(NAMES, NAMES, st.lists(NAMES, max_size=1)), min_size=30, max_size=120)
+
+
+@given(CASTS, st.randoms())
+def test_no_event_moves_and_nothing_held_out_is_ever_trained_on_as_events_come_and_go(listed, rng):
+    casts = [
+        Cast(str(n), tuple(sorted([a, b])), tuple({*made} - {a, b})) for n, (a, b, made) in enumerate(listed)
+    ]
+    placement, trained, unseen = Placement(), set(), set()
+    for share in (0.4, 0.5, 0.8, 1):
+        present = [cast for cast in casts if rng.random() < share]
+        before, placement = placement, place(present, 0, placement)
+        assert before.splits.items() <= placement.splits.items()
+        assert not any(map(placement.leaks, present))
+        trained |= {name for cast in present if placement.splits[cast.id] == "train" for name in cast.names}
+        unseen |= objects(pairs_by_split(present, placement)["unseen"])
+    assert not trained & unseen
+
+
+def test_a_study_exported_as_it_grows_still_fills_its_held_out_splits():
+    casts, placement = casts_of(long_tailed_pairs(2000)), Placement()
+    for count in (5, 63, 133, 134, 700, 2000):
+        placement = place(casts[:count], 0, placement)
+    splits = pairs_by_split(casts, placement)
+    assert all(100 <= len(splits[name]) <= 110 for name in ("valid", "test", "unseen"))
+    assert not set(splits["train"]) & {*splits["valid"], *splits["test"]}
+
+
+def test_a_first_split_is_the_one_that_release_0_1_made():
+    """Upgrading a study works out its last export's splits from this."""
+    splits = place(casts_of(long_tailed_pairs(300)), 7, Placement()).splits
+    assert hashlib.sha256(repr(sorted(splits.items())).encode()).hexdigest()[:12] == "86d857952b7f"

@@ -1,4 +1,4 @@
-"""Cleaning and splitting files of events."""
+"""Cleaning, splitting and publishing files of events."""
 
 import json
 from collections import Counter
@@ -6,8 +6,13 @@ from pathlib import Path
 
 import click
 
-from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli
+from useevents.cli.group import ANY_PATH, EXISTING_FILE, EXISTING_FOLDER, cli
 from useevents.errors import UserError
+
+AFRESH_HELP = (
+    "Splitting afresh moves events: earlier figures cannot be compared with new ones, and earlier models may "
+    "have trained on the new test events."
+)
 
 
 @cli.command()
@@ -45,14 +50,58 @@ def clean(raw: Path, output: Path) -> None:
 @cli.command()
 @click.argument("events", type=EXISTING_FILE)
 @click.option("-o", "--output", type=ANY_PATH, required=True, metavar="DIR", help="Folder to write.")
-@click.option("--seed", type=int, default=0, show_default=True, help="The same seed gives the same splits.")
-def split(events: Path, output: Path, seed: int) -> None:
-    """Split clean events into train, valid, test, unseen and partly_unseen."""
-    from useevents.converters.dataset import write_splits
+@click.option("--seed", type=int, help="The same seed gives the same splits.  [default: 0]")
+@click.option("--keep", type=EXISTING_FOLDER, metavar="OLD", help="Events keep their split in OLD.")
+@click.option("--afresh", is_flag=True, help=AFRESH_HELP)
+def split(events: Path, output: Path, seed: int | None, keep: Path | None, afresh: bool) -> None:
+    """Split clean events into train, valid, test, unseen and partly_unseen.
+
+    Events that DIR already has keep their splits.
+    """
+    from useevents.converters.export_folder import read_manifest
+    from useevents.converters.split_files import has_splits, write_splits
+    from useevents.converters.splits import SPLITS
     from useevents.event_files import load_events
     from useevents.progress import note
 
-    if output.resolve() in events.resolve().parents:
-        raise UserError(f"{output} holds {events.name}, and would be replaced. Name a new or empty folder.")
-    sizes = write_splits(load_events(events), output, seed=seed)
-    note(f"Wrote {output}: {', '.join(f'{name} {size:,}' for name, size in sizes.items())}.")
+    if keep and afresh:
+        raise UserError("--keep and --afresh are opposites. Give one of them.")
+    if (output / events.name).exists() and events.samefile(output / events.name) and events.stem in SPLITS:
+        raise UserError(f"{output} holds {events.name}, which would be replaced. Name another folder.")
+    earlier = read_manifest(keep or output)
+    if not keep and not afresh and has_splits(output):
+        if earlier and seed not in (None, earlier.seed):
+            raise UserError(
+                f"{output} was split with seed {earlier.seed}. Name another folder, or add --afresh."
+            )
+        keep = output
+    if seed is None:
+        seed = (earlier and earlier.seed) or 0
+    divided, release = write_splits(load_events(events), output, seed=seed, keep=keep)
+    note(f"Wrote {output}, {release}: {divided.sizes}.")
+    if keep:
+        note(f"The events of {keep} kept their splits.")
+    if afresh:
+        note(AFRESH_HELP)
+
+
+@cli.command()
+@click.argument("folder", metavar="DIR", type=EXISTING_FOLDER)
+@click.argument("repo")
+@click.option("--public", is_flag=True, help="Let anyone download it. Without this, REPO must be private.")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def publish(folder: Path, repo: str, public: bool, yes: bool) -> None:
+    """Upload an export or a trained model to the Hugging Face Hub, and tag its version.
+
+    REPO is OWNER/NAME, and is created if need be. The token is HF_TOKEN, or the one that you logged in with.
+    """
+    from useevents.converters import publishing
+    from useevents.progress import note
+
+    upload = publishing.plan_upload(folder)
+    who = "anyone" if public else "its members only"
+    if not yes and not click.confirm(f"Upload {upload} to {repo}, for {who}?", err=True):
+        raise UserError("Nothing was uploaded. Answer y, or add --yes.")
+    note(publishing.publish(upload, repo, public=public))
+    if upload.repo_type == "dataset" and upload.tag != "v1":
+        note("Earlier versions stay in the repository's history, with any events that were withdrawn since.")

@@ -1,0 +1,61 @@
+"""Events as Parquet, and their columns' types as the `datasets` library writes them."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.json
+import pyarrow.parquet
+
+_ROWS_PER_GROUP = 5000
+_TEXT = pa.string()
+_TEXTS = pa.list_(_TEXT)
+_INITIAL = pa.struct({"name": _TEXT, "description": _TEXT, "attributes": _TEXTS})
+_FINAL = pa.struct(
+    {
+        "name": _TEXT,
+        "description": _TEXT,
+        "key": _TEXT,
+        "location": pa.struct({"place": _TEXT, "of": _TEXT}),
+        "gained": _TEXTS,
+        "lost": _TEXTS,
+    }
+)
+# Explicit, because a small split may have only nulls in a column, and splits must agree on its type.
+PARQUET_SCHEMA = pa.schema(
+    {
+        "format_version": pa.int64(),
+        **dict.fromkeys(["id", "kind", "phrase", "narration", "alternate", "external", "held"], _TEXT),
+        "primary": _INITIAL,
+        "secondary": _INITIAL,
+        "final": pa.list_(_FINAL),
+        "repairs": pa.list_(pa.struct({"field": _TEXT, "before": _TEXT, "after": _TEXT})),
+        "narrator": _TEXT,
+        "grounder": _TEXT,
+    }
+)
+
+
+def write_parquet(lines: Sequence[bytes], path: Path) -> None:
+    """`lines` are events as JSON lines."""
+    parsing = pyarrow.json.ParseOptions(explicit_schema=PARQUET_SCHEMA, unexpected_field_behavior="error")
+    with pyarrow.parquet.ParquetWriter(path, PARQUET_SCHEMA) as writer:
+        for start in range(0, len(lines), _ROWS_PER_GROUP):
+            group = b"".join(lines[start : start + _ROWS_PER_GROUP])
+            one_block = pyarrow.json.ReadOptions(block_size=len(group))
+            writer.write_table(pyarrow.json.read_json(io.BytesIO(group), one_block, parsing))
+
+
+def card_features(fields: Any = PARQUET_SCHEMA) -> list[dict[str, Any]]:
+    """With these in the card, `datasets` need not guess types from the first rows of the JSON lines."""
+    return [{"name": field.name, **_feature(field.type)} for field in fields]
+
+
+def _feature(kind: Any) -> dict[str, Any]:
+    if pa.types.is_struct(kind):
+        return {"struct": card_features(kind)}
+    if pa.types.is_list(kind):
+        return {"list": next(iter(_feature(kind.value_type).values()))}
+    return {"dtype": str(kind)}
