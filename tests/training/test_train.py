@@ -12,8 +12,10 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, T5Config, T5ForConditionalGeneration
 
+from tests.support.datasets import events
 from tests.support.program import PROGRAM, refusal
 from tests.support.tiny_bart import tiny_bart, tiny_settings, tiny_tasks, trained_bart
+from useevents.converters.split_files import write_splits
 from useevents.errors import UserError
 from useevents.training.models.batches import Schedule
 from useevents.training.models.folder import ModelFolder
@@ -21,6 +23,7 @@ from useevents.training.models.learner import Learner
 from useevents.training.models.run_record import Machine, read_record
 from useevents.training.models.trainer import train
 from useevents.training.models.world_model import WorldModel
+from useevents.training.tasks.building import build_tasks
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 
@@ -129,6 +132,16 @@ def test_the_best_checkpoint_is_kept_not_the_last(tasks, settings, tmp_path, mon
     train(tasks, settings(max_steps=4), tmp_path / "short")
     assert (record.best.step, [point.step for point in record.validations]) == (4, [2, 4, 6])
     torch.testing.assert_close(weights(tmp_path / "long"), weights(tmp_path / "short"), atol=0, rtol=0)
+
+
+def test_the_tasks_and_the_record_name_the_datasets_version(settings, tmp_path):
+    for count in (3, 4):
+        _, release = write_splits(events(count), tmp_path / "dataset", seed=0)
+    tasks = build_tasks(tmp_path / "tasks", events=tmp_path / "dataset", examples=20)
+    train(tasks, settings(max_steps=1), tmp_path / "model")
+    used = {"version": 2, "content_hash": release.content_hash}
+    assert json.loads((tasks.path / "tasks.json").read_text())["sources"]["dataset"] == used
+    assert read_record(tmp_path / "model").dataset == used
 
 
 def test_the_record_names_the_settings_and_the_data(tasks, settings, tmp_path):

@@ -70,6 +70,8 @@ class RunRecord(BaseModel):
     budget: int
     steps: int
     tasks_hash: str
+    dataset: dict[str, str | int | None] | None = None
+    """The version and content hash of the events that the tasks were built from."""
     base_model_hash: str
     """SHA-256 of the weights that training started from."""
     environment: dict[str, str | int]

@@ -82,6 +82,7 @@ class _Run:
             budget=budget,
             steps=schedule.steps,
             tasks_hash=schedule.tasks.content_hash,
+            dataset=schedule.tasks.dataset,
             base_model_hash=base_model_hash,
             environment={
                 "device": processes.device.type,

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
+from useevents.converters.split_files import dataset_version
 from useevents.errors import UserError
 from useevents.events import Event
 from useevents.files import atomic_folder
@@ -55,6 +56,7 @@ def build_tasks(
     if events is None:
         note("No --events: using the model-written starter events.")
     event_splits = read_events(Path(events) if events else None, seed)
+    dataset = dataset_version(Path(events)) if events else None
     files, places = _rooms([Path(path) for path in light], event_splits, seed)
     hidden = unseen_objects(event_splits)
     places["train"] = [without_objects(place, hidden) for place in places["train"]]
@@ -86,6 +88,7 @@ def build_tasks(
             "seed": seed,
             "light": [file.name for file in files],
             "events": Path(events).resolve().name if events else "starter",
+            "dataset": dataset,
             "event_counts": {split: len(listed) for split, listed in event_splits.items()},
             "dialogue_actions": {split: builder.dialogue_actions for split, builder in builders.items()},
         }

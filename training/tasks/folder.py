@@ -42,6 +42,8 @@ class TaskFolder:
         self.path = Path(path)
         self._reader = TaskReader(self.path)
         self.content_hash: str = self._reader.manifest.content_hash
+        self.dataset: dict[str, str | int | None] | None = self._reader.manifest.sources.get("dataset")
+        """The version and content hash of the events. None for the starter set."""
         self.counts: dict[Split, dict[str, int]] = self._reader.manifest.counts
         """Examples by split and task. Splits and tasks without examples are left out."""
 
