@@ -20,6 +20,8 @@ class Frame:
     submit_url: str
     seconds_left: float
     notice: str = ""
+    if_late: str = "Late work is still taken, so finish and submit as usual."
+    """Shown once the time limit has passed."""
 
 
 @dataclass(frozen=True)

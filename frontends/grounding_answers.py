@@ -153,9 +153,7 @@ def read_objects(
         fate = entry.choice("fate", _FATES, "Say what becomes of this object.")
         if fate == "destroyed":
             continue
-        name = entry.text("name", MAX_NAME, "Give its new name.") if fate == "renamed" else before.name
-        if fate == "renamed" and name == before.name:
-            entry.refuse("name", "Give it a new name, or choose Kept.")
+        name = entry.text("name", MAX_NAME, "Give its name.") if fate == "renamed" else before.name
         remaining.append((_read_object(entry, role, name or before.name, by_key.get(role, before)), entry))
     for entry in entries[len(ROLES) :]:
         key = entry.text("key", MAX_NAME, "Remove this object and add it again.") or "new"

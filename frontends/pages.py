@@ -1,8 +1,10 @@
 """Server-rendered pages. They hold no inline script or style, so `default-src 'self'` can be enforced."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 """To be served at /static/."""
@@ -15,6 +17,17 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+
+_QUOTED = re.compile(r"(“[^“”]*”|\{actor\})")
+
+
+def keep_quoted(text: str) -> Markup:
+    """Text as HTML in which a browser's translation spares {actor} and whatever is in “quotes”."""
+    spared = Markup('<span translate="no">{}</span>')
+    return Markup().join(spared.format(part) if n % 2 else part for n, part in enumerate(_QUOTED.split(text)))
+
+
+_TEMPLATES.filters["keep_quoted"] = keep_quoted
 
 
 def render(template: str, **context: object) -> str:

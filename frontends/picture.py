@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from useevents.events import ACTOR, ROLES, Event
-from useevents.frontends.pages import render
+from useevents.frontends.pages import keep_quoted, render
 from useevents.world.simulation import Simulation, execution_problems, simulate
 from useevents.world.state import Node
 from useevents.world.vocabulary import NO_MUTATION
@@ -44,7 +44,7 @@ def picture(event: Event) -> Markup:
 
 
 def no_picture(reason: str) -> Markup:
-    return Markup('<p class="banner warn">No picture yet. {}</p>').format(reason)
+    return Markup('<p class="banner warn">No picture yet. {}</p>').format(keep_quoted(reason))
 
 
 def _starting_attributes(event: Event, key: str) -> list[str]:

@@ -18,3 +18,11 @@ export function writeControls(form, answers) {
     else if (control.value !== value) control.value = value;
   }
 }
+
+/** So that no part of an answer is out of sight. They never shrink, which would move the page. */
+export function growTextAreas(form) {
+  for (const area of form.querySelectorAll("textarea")) {
+    const unseen = area.scrollHeight - area.clientHeight;
+    if (unseen > 0) area.style.height = `${area.offsetHeight + unseen}px`;
+  }
+}

@@ -1,26 +1,17 @@
 // The grounding form's lists of attributes, and the ticks for those that an interaction removes.
 
 import { valueAt } from "./controls.js";
+import { resize } from "./elements.js";
 import { answers, changed, form, task } from "./task.js";
-
-const copyOf = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
-
-/** Grow or shrink a run of elements in place, so that the focused one keeps its focus. */
-function resize(parent, selector, count, template) {
-  const found = [...parent.querySelectorAll(selector)];
-  found.splice(count).forEach((element) => element.remove());
-  while (found.length < count) {
-    found.push(parent.insertBefore(copyOf(template), parent.querySelector(":scope > button")));
-  }
-  return found;
-}
 
 function drawChips(list) {
   const name = list.dataset.chips;
   const attributes = valueAt(answers, name);
   resize(list, ".chip", attributes.length, "chip").forEach((chip, index) => {
-    chip.querySelector("input").name = `${name}.${index}`;
-    chip.querySelector("button").ariaLabel = `Remove ${attributes[index] || "this attribute"}`;
+    const input = chip.querySelector("input");
+    input.name = `${name}.${index}`;
+    input.style.width = `${(attributes[index].length || 5) + 2}ch`;
+    chip.querySelector("button").setAttribute("aria-label", `Remove ${attributes[index] || "this attribute"}`);
   });
 }
 
@@ -36,7 +27,7 @@ function drawLost(group) {
   const offered = [...new Set(candidates)].filter((attribute) => attribute.trim());
   object.lost = object.lost.filter((attribute) => offered.includes(attribute));
   group.hidden = object.fate === "destroyed" || !offered.length;
-  resize(group.querySelector(".row"), ".tick", offered.length, "lost-choice").forEach((tick, index) => {
+  resize(group.querySelector(".ticks"), ".tick", offered.length, "lost-choice").forEach((tick, index) => {
     const value = offered[index];
     Object.assign(tick.querySelector("input"), { value, checked: object.lost.includes(value) });
     tick.querySelector("span").textContent = value;
@@ -50,14 +41,14 @@ export function drawAttributes() {
 
 function addChip(list) {
   const attributes = valueAt(answers, list.dataset.chips);
-  if (attributes.at(-1) !== "") attributes.push("");
+  if (attributes[attributes.length - 1] !== "") attributes.push("");
   changed();
   form.elements[`${list.dataset.chips}.${attributes.length - 1}`].focus();
 }
 
 form.addEventListener("click", ({ target }) => {
   const list = target.closest("[data-chips]");
-  if (!list || !target.matches("button")) return;
+  if (!list || !target.closest("button")) return;
   const chip = target.closest(".chip");
   if (!chip) return addChip(list);
   valueAt(answers, list.dataset.chips).splice([...list.children].indexOf(chip), 1);

@@ -1,5 +1,6 @@
-// The grounding form's list of objects: the initial two, then any that the interaction creates.
+// The grounding form's cards: one for each of the initial two objects, then any that the interaction creates.
 
+import { drawOnce, resize, untranslated } from "./elements.js";
 import { answers, changed, forget, form, task } from "./task.js";
 
 const INITIAL = [task.narration.primary, task.narration.secondary];
@@ -10,22 +11,22 @@ const FIXED_PLACES = [
   ["wielded", "Wielded by the actor"],
 ];
 
-const { objects } = answers;
 const addButton = document.getElementById("add-object");
 const remains = (object) => object.fate !== "destroyed";
+const objectOf = (element) => answers.objects[element.closest("[data-object]").dataset.object];
 
 function nameOf(object) {
-  const index = objects.indexOf(object);
-  if (object.fate === "kept") return INITIAL[index].name;
+  const index = answers.objects.indexOf(object);
   return object.name.trim() || (INITIAL[index]?.name ?? `new object ${index - 1}`);
 }
 
+/** Each is [value, label]. A label that quotes a name is left untranslated. */
 function placesFor(object) {
   const starts = INITIAL.map(({ name }, index) => [
-    `original:${objects[index].key}`,
-    objects[index] === object ? "Where it started" : `Where “${name}” started`,
+    `original:${answers.objects[index].key}`,
+    answers.objects[index] === object ? "Where it started" : `Where “${name}” started`,
   ]);
-  const holders = objects
+  const holders = answers.objects
     .filter((other) => other !== object && remains(other))
     .flatMap((other) => [
       [`in:${other.key}`, `In “${nameOf(other)}”`],
@@ -36,57 +37,73 @@ function placesFor(object) {
   return chosen ? places : [[object.location, "Choose a place…"], ...places];
 }
 
-function drawPlaces(select, object) {
-  const places = placesFor(object);
-  const shown = [...select.options].map(({ value, textContent }) => [value, textContent]);
-  if (JSON.stringify(shown) === JSON.stringify(places)) return;
-  select.replaceChildren(...places.map(([value, label]) => new Option(label, value)));
+function drawPlaces(select, places) {
+  const option = ([value, label]) => (label.includes("“") ? untranslated(new Option(label, value)) : new Option(label, value));
+  drawOnce(select, places, () => select.replaceChildren(...places.map(option)));
 }
 
-function drawCreated(list) {
-  const template = document.getElementById(list.dataset.created).innerHTML;
-  for (let index = INITIAL.length + list.childElementCount; index < objects.length; index++) {
-    list.insertAdjacentHTML("beforeend", template.replaceAll("INDEX", index));
+function drawCard(card) {
+  const object = objectOf(card);
+  const before = INITIAL[card.dataset.object];
+  drawPlaces(card.querySelector("select"), placesFor(object));
+  if (!before) {
+    card.setAttribute("aria-label", nameOf(object));
+    card.querySelector("[data-remove]").setAttribute("aria-label", `Remove ${nameOf(object)}`);
+    return;
   }
+  if (remains(object)) object.fate = object.name === before.name ? "kept" : "renamed";
+  card.classList.toggle("destroyed", !remains(object));
+  card.querySelector("[data-destroyed]").checked = !remains(object);
+  card.querySelector("[data-restore]").hidden = !remains(object) || object.description === before.description;
+  for (const part of card.querySelectorAll("[data-if-remains]")) part.hidden = !remains(object);
 }
 
 export function drawObjects() {
   if (!addButton) return;
-  form.querySelectorAll("[data-created]").forEach(drawCreated);
-  for (const part of form.querySelectorAll("[data-object]")) {
-    const object = objects[part.dataset.object];
-    part.hidden = !remains(object);
-    part.querySelector(".label").textContent = nameOf(object);
-    const select = part.querySelector("select");
-    if (select) drawPlaces(select, object);
-  }
-  for (const part of form.querySelectorAll("[data-if-renamed]")) {
-    part.hidden = objects[part.dataset.ifRenamed].fate !== "renamed";
-  }
-  for (const button of form.querySelectorAll("[data-remove-object]")) {
-    button.ariaLabel = `Remove ${nameOf(objects[button.dataset.removeObject])}`;
-  }
-  for (const note of form.querySelectorAll("[data-if-nothing-remains]")) note.hidden = objects.some(remains);
-  addButton.disabled = objects.filter(remains).length >= task.most_objects;
+  const created = answers.objects.length - INITIAL.length;
+  resize(document.getElementById("created"), ".object", created, "created-object", INITIAL.length);
+  form.querySelectorAll("[data-object]").forEach(drawCard);
+  addButton.disabled = answers.objects.filter(remains).length >= task.most_objects;
 }
 
-addButton?.addEventListener("click", () => {
+function addObject() {
+  const { objects } = answers;
   let number = 1;
   while (objects.some(({ key }) => key === `new${number}`)) number++;
   objects.push({ key: `new${number}`, fate: "created", name: "", description: "", location: "", gained: [], lost: [] });
   changed();
   form.elements[`objects.${objects.length - 1}.name`].focus();
-});
+}
 
-form.addEventListener("click", ({ target }) => {
-  if (!target.dataset.removeObject) return;
-  const [{ key }] = objects.splice(target.dataset.removeObject, 1);
+function removeObject(removed) {
+  answers.objects = answers.objects.filter((object) => object !== removed);
   // The next new object may take this key, and must not inherit what was in or on this one.
-  for (const object of objects) {
-    if ([`in:${key}`, `on:${key}`].includes(object.location)) object.location = "";
+  for (const object of answers.objects) {
+    if ([`in:${removed.key}`, `on:${removed.key}`].includes(object.location)) object.location = "";
   }
-  for (const list of form.querySelectorAll("[data-created]")) list.replaceChildren();
-  forget(`objects.${objects.length}.`);
+  document.getElementById("created").replaceChildren();
+  forget(`objects.${answers.objects.length}.`);
   changed();
   addButton.focus();
+}
+
+/** Through the browser's own editing, so that Ctrl+Z brings back what was typed. */
+function restoreDescription(index) {
+  const area = form.elements[`objects.${index}.description`];
+  area.focus();
+  area.select();
+  document.execCommand("insertText", false, INITIAL[index].description);
+}
+
+addButton?.addEventListener("click", addObject);
+
+form.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-remove]")) removeObject(objectOf(target));
+  else if (target.closest("[data-restore]")) restoreDescription(target.closest("[data-object]").dataset.object);
+});
+
+form.addEventListener("change", ({ target }) => {
+  if (!target.matches("[data-destroyed]")) return;
+  objectOf(target).fate = target.checked ? "destroyed" : "kept";
+  changed();
 });

@@ -1,4 +1,6 @@
-// Puts the server's messages beside their fields.
+// Puts the server's messages beside their fields, and in the form's status line.
+
+import { drawOnce, keepQuoted, setFlag } from "./elements.js";
 
 /** Show the problems of the fields that are `reached`. Returns the messages that have no field on show. */
 export function showProblems(form, problems, reached) {
@@ -9,9 +11,10 @@ export function showProblems(form, problems, reached) {
     own.forEach((problem) => unplaced.delete(problem));
     const message = reached(name) ? own.map((problem) => problem.message).join(" ") : "";
     // Writing the same text again would have a screen reader repeat it.
-    if (line.textContent !== message) line.textContent = message;
-    const control = form.querySelector(`[aria-describedby~="${CSS.escape(line.id)}"]`);
-    if (control) control.ariaInvalid = message ? "true" : null;
+    drawOnce(line, message, () => line.replaceChildren(...keepQuoted(message)));
+    const control = form.querySelector(`[aria-describedby~="${CSS.escape(line.id)}"]:not([role=group])`);
+    if (control) setFlag(control, "aria-invalid", message);
+    if (message) line.closest("details")?.setAttribute("open", "");
   }
   return [...unplaced].map((problem) => problem.message);
 }
@@ -19,4 +22,16 @@ export function showProblems(form, problems, reached) {
 export function firstProblemControl(form) {
   const field = form.querySelector("[data-problem]:not(:empty)")?.closest("[data-field]");
   return field?.querySelector("input:checked") ?? field?.querySelector("input, textarea, select, button");
+}
+
+export function summary(problems, unplaced) {
+  const count = problems.length === 1 ? "One answer needs" : `${problems.length} answers need`;
+  return [`${count} another look before you can submit.`, ...unplaced].join(" ");
+}
+
+export function say(message, tone = "", next = "") {
+  const status = document.getElementById("status");
+  status.className = `banner ${tone}`;
+  status.replaceChildren(...keepQuoted(message));
+  if (next) status.append(" ", Object.assign(document.createElement("a"), { href: next, textContent: "Continue" }));
 }

@@ -116,8 +116,8 @@ def test_an_attribute_cannot_be_both_gained_and_lost(form, answers):
     assert list(faults(form, answers)) == ["objects.1.gained"]
 
 
-def test_renaming_needs_a_new_name(form, answers):
-    answers["objects"][0]["fate"] = "renamed"
+def test_an_object_that_remains_needs_a_name(form, answers):
+    answers["objects"][0] |= {"fate": "renamed", "name": " "}
     assert list(faults(form, answers)) == ["objects.0.name"]
 
 

@@ -1,13 +1,22 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.form_actions import choose, fill_grounding, press_submit, question, submit
+from tests.support.form_actions import card, fill_grounding, press_submit, submit
 from useevents.events import Grounding, Invalid, Narration
 from useevents.frontends.grounding_form import GroundingForm
 from useevents.frontends.narration_form import NarrationForm
 
 UNCHANGED = Grounding(external="{actor} uses the lit torch with the wax idol.")
 MARKUP = '</script><img src=x class="planted">{{ 7*7 }} INDEX ' + "w" * 20
+# As Chrome's translation does: each text that it may translate is replaced, inside two <font> elements.
+TRANSLATE = """() => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  return texts.filter((text) => text.data.trim() && text.parentElement.translate).map((text) => {
+    text.replaceWith(document.createRange().createContextualFragment("<font><font>mot</font></font>"));
+    return text.data;
+  }).join(" ");
+}"""
 
 
 def submitted(page, server):
@@ -16,12 +25,11 @@ def submitted(page, server):
     return record
 
 
-@pytest.mark.parametrize(("kind", "questions"), [("normal", 10), ("boring", 6), ("failed", 6)])
-def test_an_unchanged_draft_comes_back_equal_from_each_form(
-    page, server, open_form, narration, kind, questions
-):
+@pytest.mark.parametrize(("kind", "places"), [("normal", 2), ("failed", 0)])
+def test_a_right_draft_fits_one_screen_and_comes_back_equal(page, server, open_form, narration, kind, places):
     open_form(GroundingForm(narration.model_copy(update={"kind": kind}), UNCHANGED))
-    expect(page.locator(".number:visible")).to_have_text([str(n) for n in range(1, questions + 1)])
+    expect(page.get_by_label("Ends up")).to_have_count(places)
+    expect(page.get_by_role("button", name="Submit")).to_be_in_viewport()
     fill_grounding(page)
     assert submitted(page, server) == UNCHANGED
 
@@ -39,7 +47,7 @@ def test_every_answer_can_be_corrected_and_survives_a_reload(page, server, open_
     fill_grounding(page, corrected)
     page.reload()
     expect(page.locator("#preview")).to_contain_text("in it: silver key")
-    expect(question(page, "end up").get_by_label("silver key")).to_have_value("in:secondary")
+    expect(card(page, 2).get_by_label("Ends up")).to_have_value("in:secondary")
     assert submitted(page, server) == corrected
 
 
@@ -47,17 +55,17 @@ def test_an_invalid_interaction_ends_the_form_early(page, server, open_form, nar
     verdict = Invalid(reason="The torch is never used.")
     open_form(GroundingForm(narration, draft))
     fill_grounding(page, verdict)
-    expect(page.locator(".number:visible")).to_have_count(1)
+    expect(page.get_by_role("radiogroup")).to_have_count(1)
     assert submitted(page, server) == verdict
 
 
 def test_an_answer_that_cannot_execute_cannot_be_submitted(page, server, open_form, narration, draft):
     open_form(GroundingForm(narration, draft))
     fill_grounding(page)
-    choose(page, "wax idol", "Destroyed")
+    card(page, 1).get_by_label("Destroyed").check()
     expect(page.locator("#preview")).to_contain_text("no longer exists")
     press_submit(page)
-    place = question(page, "end up").get_by_label("silver key")
+    place = card(page, 2).get_by_label("Ends up")
     expect(place).to_be_focused()
     assert not server.received
     place.select_option(label="Where “wax idol” started")
@@ -67,19 +75,19 @@ def test_an_answer_that_cannot_execute_cannot_be_submitted(page, server, open_fo
 
 def test_a_new_object_inherits_nothing_from_a_removed_one(page, open_form, narration, draft):
     open_form(GroundingForm(narration, draft))
-    place = question(page, "end up").get_by_label("lit torch")
+    place = card(page, 0).get_by_label("Ends up")
     place.select_option(label="On “silver key”")
     page.get_by_role("button", name="Remove silver key").click()
     page.get_by_role("button", name="Add a new object").click()
     page.keyboard.insert_text("smoke")
     expect(place.locator(":checked")).to_have_text("Choose a place…")
-    expect(question(page, "look now").get_by_label("smoke")).to_have_value("")
+    expect(page.get_by_role("group", name="smoke").get_by_label("Looks now")).to_have_value("")
 
 
 def test_attributes_are_edited_by_keyboard_and_ticks_follow_them(page, server, open_form, narration, draft):
     open_form(GroundingForm(narration, draft))
     fill_grounding(page)
-    question(page, "beforehand").get_by_role("textbox").last.focus()
+    card(page, 1).get_by_role("group", name="Must first be").get_by_role("textbox").last.focus()
     page.keyboard.press("End")
     page.keyboard.type(" wax\nhollow,small")
     page.get_by_role("button", name="Remove meltable").press("Enter")
@@ -87,6 +95,55 @@ def test_attributes_are_edited_by_keyboard_and_ticks_follow_them(page, server, o
     record = submitted(page, server)
     assert record.secondary_required == ("solid wax", "hollow", "small")
     assert record.final[1].lost == ("solid wax", "hollow")
+
+
+def test_things_are_changed_from_the_picture(page, server, open_form, narration, draft):
+    open_form(GroundingForm(narration, draft))
+    fill_grounding(page)
+    after = page.locator("#preview .after")
+    after.get_by_text("+ warm").click()
+    page.keyboard.press("End")
+    page.keyboard.insert_text(" and soft")
+    expect(after).to_contain_text("warm and soft")
+    after.get_by_text("silver key").drag_to(after.get_by_text("Actor"))
+    expect(after.locator(".actor")).to_contain_text("silver key")
+    card(page, 1).get_by_role("button", name="Reset description").click()
+    _, wax, key = submitted(page, server).final
+    assert (wax.gained, wax.description) == (("warm and soft",), narration.secondary.description)
+    assert key.location.place == "held"
+
+
+def test_a_phone_keeps_the_narration_in_sight_and_hides_no_drafted_text(page, open_form, narration, draft):
+    page.set_viewport_size({"width": 390, "height": 664})
+    open_form(GroundingForm(narration, draft.model_copy(update={"external": "{actor} goes on and on. " * 9})))
+    page.get_by_role("button", name="Submit").scroll_into_view_if_needed()
+    expect(page.locator(".story")).to_be_in_viewport(ratio=1)
+    for field in page.locator("textarea:not(#reason)").all():
+        expect(field).to_be_visible()
+        assert field.evaluate("area => area.scrollHeight <= area.clientHeight")
+
+
+def test_a_translated_page_works_and_spares_what_is_judged(page, server, open_form, narration, draft):
+    open_form(GroundingForm(narration, draft))
+    fill_grounding(page)
+    page.get_by_label("An onlooker sees").fill("Somebody melts it.")
+    press_submit(page)
+    expect(page.locator("#external-problem")).to_contain_text("{actor}")
+    translated = page.evaluate(TRANSLATE)
+    for spared in ("{actor}", "torch", "idol", "wax", "meltable", "silver"):
+        assert spared not in translated
+    for button in (
+        "[data-remove]",
+        '[data-chips="primary_required"] .chip',
+        '[data-chips="objects.0.gained"]',
+    ):
+        page.locator(f"{button} font font").click()
+    page.keyboard.insert_text("sooty")
+    page.locator("#external").fill(draft.external)
+    with page.expect_navigation():
+        page.locator("[type=submit]").click()
+    [(record, _)] = server.received
+    assert (len(record.final), record.primary_required, record.final[0].gained) == (2, (), ("sooty",))
 
 
 def test_markup_stays_text_and_long_words_fit_a_phone(page, server, open_form):

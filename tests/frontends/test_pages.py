@@ -12,7 +12,7 @@ def shown(event):
 
 def test_the_picture_shows_every_change(narration, draft):
     before, after = shown(assemble_event("event", narration, draft)).split("After")
-    assert before == "Before Actor held: lit torch burning Room wax idol meltable solid "
+    assert before == "Before Actor held: lit torch burning Room wax idol meltable solid → "
     assert (
         "Room puddle of wax renamed, looks different meltable − solid + warm in it: silver key new" in after
     )

@@ -75,6 +75,34 @@ def test_text_survives_a_reload_and_is_cleared_once_acknowledged(page, server):
     assert page.evaluate("localStorage.length") == 0
 
 
+@pytest.mark.parametrize("asleep", [False, True])
+def test_a_second_tab_never_wipes_the_first_and_adds_to_it(page, server, asleep):
+    second = page.context.new_page()
+    if asleep:
+        second.add_init_script(
+            "addEventListener('storage', (event) => event.stopImmediatePropagation(), true)"
+        )
+    second.goto(server.url)
+    fill_narration(page, *TYPED[:3], "To be finished in the other tab.")
+    second.get_by_label("Describe your object").click()
+    second.get_by_label("Narrate what happens").fill(TYPED[3])
+    page.reload()
+    submit(page)
+    [(record, _)] = server.received
+    assert (record.secondary.name, record.secondary.description, record.phrase, record.narration) == TYPED
+
+
+def test_a_change_made_while_submitting_stays_on_show_and_is_said_to_be_too_late(page):
+    fill_narration(page, *TYPED)
+    held = []
+    page.route("**/submit", lambda route: held.append(route))
+    press_submit(page)
+    page.get_by_label("Write the action phrase").fill("a better phrase")
+    held[0].continue_()
+    expect(page.get_by_role("status")).to_contain_text("without your changes since")
+    expect(page.get_by_label("Write the action phrase")).to_have_value("a better phrase")
+
+
 def test_another_piece_of_work_starts_empty(page, server):
     fill_narration(page, *TYPED)
     server.frame = dataclasses.replace(server.frame, key="other work")
@@ -153,9 +181,11 @@ def test_the_form_works_without_browser_storage(page, server):
     assert server.received == [(expected, 0)]
 
 
-def test_the_time_left_counts_down(page):
+def test_the_time_left_counts_down_and_its_end_is_explained(page):
     page.clock.install()
     page.reload()
     expect(page.get_by_role("timer")).to_have_text("25 min left")
     page.clock.fast_forward("25:10")
     expect(page.get_by_role("timer")).to_have_text("Time is up")
+    page.get_by_role("button", name="Submit").scroll_into_view_if_needed()
+    expect(page.get_by_text("Late work is still taken")).to_be_in_viewport(ratio=1)

@@ -16,8 +16,9 @@ def choose(page, question, option):
     page.get_by_role("radiogroup", name=question).get_by_role("radio", name=option, exact=True).check()
 
 
-def question(page, words):
-    return page.get_by_role("group", name=words)
+def card(page, index):
+    """The grounding form's controls for one object: the initial two, then the created ones."""
+    return page.locator(".object").nth(index)
 
 
 def press_submit(page):
@@ -61,8 +62,11 @@ def fill_grounding(page, record: Grounding | Invalid | None = None):
     answers = answers_for(record, Narration(**read_task(page)["narration"]))
     _pick(page, "held", record.held)
     choose(page, "outside context", "Yes" if record.uses_context else "No")
-    page.get_by_label("Tell it again").fill(answers["alternate"])
-    page.get_by_label("as an onlooker sees it").fill(record.external)
+    alternate = page.get_by_label("Tell it again")
+    if not alternate.is_visible():
+        page.get_by_text("Another wording").click()
+    alternate.fill(answers["alternate"])
+    page.get_by_label("An onlooker sees").fill(record.external)
     for role in ROLES:
         _set_attributes(page, f"{role}_required", answers[f"{role}_required"])
     if answers["objects"]:
@@ -87,19 +91,18 @@ def _click_all(buttons):
 
 
 def _set_objects(page, objects):
-    _click_all(page.locator("[data-remove-object]"))
+    _click_all(page.locator("[data-remove]"))
     for index, thing in enumerate(objects):
         if thing["fate"] == "created":
             page.get_by_role("button", name="Add a new object").click()
         else:
-            _pick(page, f"objects.{index}.fate", thing["fate"])
-        if thing["fate"] in ("created", "renamed"):
-            page.locator(f'[name="objects.{index}.name"]').fill(thing["name"])
+            card(page, index).get_by_label("Destroyed").set_checked(thing["fate"] == "destroyed")
     for index, thing in enumerate(objects):
         if thing["fate"] == "destroyed":
             continue
-        page.locator(f'[name="objects.{index}.description"]').fill(thing["description"])
-        page.locator(f'[name="objects.{index}.location"]').select_option(thing["location"])
+        card(page, index).get_by_label("Name", exact=True).fill(thing["name"])
+        card(page, index).get_by_label("Looks now").fill(thing["description"])
+        card(page, index).get_by_label("Ends up").select_option(thing["location"])
         _set_attributes(page, f"objects.{index}.gained", thing["gained"])
         for tick in page.locator(f'[data-lost="{index}"] input').all():
             tick.set_checked(tick.get_attribute("value") in thing["lost"])
