@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from useevents.converters.names import is_typo
+from useevents.converters.plain_attributes import opposite_of
 from useevents.converters.refusal import Refusal
 from useevents.converters.wording import list_items, split_attributes
 
@@ -18,6 +19,8 @@ _FLAG_WORDS = {
     "wearable": {"weavable", "weldable"},
     "wieldable": {"weldable", "windable"},
 }
+_DASH = "[-−–—‐‑]"
+_BULLETED = re.compile(rf"(^|\s){_DASH}\s|\A\s*{_DASH}[^+\n]*(\n\s*{_DASH}[^+\n]*)+\s*\Z")
 
 
 def required_attributes(field: str, text: str) -> Attributes:
@@ -42,11 +45,19 @@ def attribute_changes(field: str, text: str, required: Sequence[str]) -> tuple[A
             (gained if sign == "+" else lost).append(attribute)
         elif negated and (negated[1] == "no longer" or negated[2] in required):
             lost.append(negated[2])
-        elif sign == "-" and attribute in required:
-            raise Refusal(f"{field}: '{item}' could be kept or lost; write +{item} or -{item}")
+        elif sign == "-" and (attribute in required or not opposite_of(attribute, lost)):
+            raise Refusal(f"{field}: '{item}' could be gained or lost; write +{item} or -{item}")
         else:
             gained.append(attribute)
+    if joined := [attribute for attribute in lost if len(list_items(attribute)) > 1]:
+        raise Refusal(f"{field}: it is unclear which of '{joined[0]}' is lost; write as in '+sharp, -dull'")
     lost = [_required_spelling(field, attribute, required, lost) for attribute in lost]
+    if _BULLETED.search(text) and (unclear := [attribute for attribute in lost if attribute not in required]):
+        raise Refusal(
+            f"{field}: the dash before '{unclear[0]}' may not be a minus; write as in '+sharp, -dull'"
+        )
+    kept = [attribute for attribute in required if attribute not in gained]
+    lost += [attribute for attribute in kept if opposite_of(attribute, gained)]
     return tuple(dict.fromkeys(gained)), tuple(dict.fromkeys(lost))
 
 

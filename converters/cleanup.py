@@ -8,31 +8,32 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from useevents.converters.attributes import attribute_changes, required_attributes
-from useevents.converters.identity import identify
-from useevents.converters.locations import Scene, says_destroyed
+from useevents.converters.attributes import required_attributes
+from useevents.converters.columns import Columns
+from useevents.converters.event_rows import read_event_rows
+from useevents.converters.final_objects import final_objects
 from useevents.converters.names import is_typo, name_key, words
+from useevents.converters.plain_events import wording_problems
 from useevents.converters.raw_events import (
     RawObject,
     RepairLog,
     event_fields,
-    is_event_column,
+    nested_value,
     raw_finals,
     raw_object,
     text_of,
 )
 from useevents.converters.refusal import Refusal, Reject
 from useevents.converters.repairs import repair_event
-from useevents.converters.tables import read_rows
 from useevents.converters.wording import is_no_answer
-from useevents.errors import UserError, describe_invalid
+from useevents.errors import describe_invalid
 from useevents.events import (
     EVENT_FORMAT_VERSION,
     KINDS,
     ROLES,
     Event,
-    FinalObject,
     InitialObject,
+    Problem,
     Role,
     one_line,
 )
@@ -42,13 +43,12 @@ T = TypeVar("T")
 
 _KINDS = {kind: kind for kind in KINDS} | {"fail": "failed", "failure": "failed"}
 _HELD = {held: held for held in ("primary", "secondary", "either", "both")}
-_COLUMNS = "the columns id, kind, phrase, narration, primary_name, secondary_name and so on"
 
 
 def clean_file(path: Path) -> tuple[list[Event], list[Reject]]:
     events: list[Event] = []
     rejects: list[Reject] = []
-    for outcome in convert_records(path, clean_record):
+    for outcome in convert_records(path, clean_record, Columns()):
         if isinstance(outcome, Reject):
             rejects.append(outcome)
         else:
@@ -56,36 +56,40 @@ def clean_file(path: Path) -> tuple[list[Event], list[Reject]]:
     return events, rejects
 
 
-def convert_records(path: Path, convert: Callable[[Any], T]) -> Iterator[T | Reject]:
+def convert_records(path: Path, convert: Callable[[Any], T], columns: Columns) -> Iterator[T | Reject]:
     """What `convert` makes of each record of a file. Of those with one id, the first usable one stays."""
     taken: dict[str, str] = {}
-    row = None
-    for row in read_rows(path, is_event_column, _COLUMNS):
+    for row, record in read_event_rows(path, columns):
         identifier = None
         with suppress(Refusal):
-            identifier = record_id(row.record)
+            identifier = record_id(record)
         try:
             if row.problem:
                 raise Refusal(row.problem)
-            outcome = convert(row.record)
+            outcome = convert(record)
             identifier = outcome.id if isinstance(outcome, Event) else identifier
             if identifier and taken.setdefault(identifier, row.where) != row.where:
                 raise Refusal(f"{taken[identifier]} has the same id; delete one, or give each its own id")
             yield outcome
         except Refusal as refusal:
             yield Reject(identifier, str(refusal), row.where, row.record)
-    if row is None:
-        raise UserError(f"{path} holds no records. Write one on each line or row.")
 
 
 def clean_record(record: Any) -> Event:
     """A raw event made clean; a clean one as it is. Raises a Refusal that gives the reason."""
     fields = event_fields(record)
+    is_clean = "format_version" in fields
     with refusing_invalid():
-        event = _already_clean(record) if "format_version" in fields else repair_event(_from_raw(fields))
-    if problems := execution_problems(event):
-        raise Refusal(" ".join(f"{problem.field}: {problem.message}" for problem in problems))
+        event = _already_clean(record) if is_clean else repair_event(_from_raw(fields))
+    if problems := execution_problems(event) or ([] if is_clean else wording_problems(event)):
+        raise Refusal(describe_problems(problems))
     return event
+
+
+def describe_problems(problems: Sequence[Problem]) -> str:
+    reason = " ".join(f"{problem.field}: {problem.message}" for problem in problems[:2])
+    is_change = any(problem.field.endswith((".gained", ".lost")) for problem in problems)
+    return reason + " Write changes as in '+sharp, -dull'." * is_change
 
 
 def record_id(record: Any) -> str | None:
@@ -96,8 +100,8 @@ def read_kind(fields: Mapping[str, Any], log: RepairLog) -> str:
     return _choice("kind", text_of("kind", fields.get("kind")), _KINDS, log)
 
 
-def required_text(fields: Mapping[str, Any], field: str) -> str:
-    text = text_of(field, fields.get(field))
+def required_text(fields: Mapping[str, Any], field: str, log: RepairLog) -> str:
+    text = log.unmarked(field, text_of(field, fields.get(field)))
     if is_no_answer(one_line(text)):
         raise Refusal(f"{field} is missing")
     return text
@@ -112,19 +116,37 @@ def refusing_invalid() -> Iterator[None]:
 
 
 def _already_clean(record: dict[str, Any]) -> Event:
+    if isinstance(record.get("format_version"), str):  # A table, such as pandas makes of an export.
+        record = {field: _from_cell(field, cell) for field, cell in record.items()}
     version = record.get("format_version")
-    if isinstance(version, str):
-        raise Refusal("clean events are read from JSON lines only, with format_version as a number")
-    if version != EVENT_FORMAT_VERSION:
+    if version not in range(1, EVENT_FORMAT_VERSION + 1):
         raise Refusal(f"it has event format {version}, not {EVENT_FORMAT_VERSION}; upgrade useevents")
     return Event.model_validate(record)
 
 
+def _from_cell(field: str, cell: Any) -> Any:
+    if field in (
+        "id",
+        "kind",
+        "phrase",
+        "narration",
+        "alternate",
+        "external",
+        "held",
+        "narrator",
+        "grounder",
+    ):
+        return cell or None
+    return nested_value(field, cell) if cell and isinstance(cell, str) else cell or None
+
+
 def _from_raw(fields: Mapping[str, Any]) -> Event:
     log = RepairLog()
-    texts = {field: required_text(fields, field) for field in ("phrase", "narration", "external")}
-    alternate = text_of("alternate", fields.get("alternate"))
-    initial = {role: _initial(role, fields.get(role), log) for role in ROLES}
+    texts = {field: required_text(fields, field, log) for field in ("phrase", "narration", "external")}
+    alternate = log.unmarked("alternate", text_of("alternate", fields.get("alternate")))
+    raw = {role: raw_object(role, fields.get(role)) for role in ROLES}
+    initial = {role: _initial(role, raw[role], log) for role in ROLES}
+    lost = {role: raw[role].lost for role in ROLES}
     finals = raw_finals(fields.get("final"))
     if finals and not fields.get("kind"):
         log.note("kind", "", kind := "normal")
@@ -142,7 +164,7 @@ def _from_raw(fields: Mapping[str, Any]) -> Event:
         "alternate": None if is_no_answer(one_line(alternate)) else alternate,
         "held": _held(text_of("held", fields.get("held")), initial, log),
         **{str(role): thing for role, thing in initial.items()},
-        "final": None if finals is None else _finals(finals, initial, told, log),
+        "final": None if finals is None else final_objects(finals, initial, lost, told, log),
     }
     identifier = one_line(text_of("id", fields.get("id")))
     if not identifier:
@@ -170,38 +192,10 @@ def _held(typed: str, initial: Mapping[Role, InitialObject], log: RepairLog) -> 
     return "primary" if typed.strip().upper() in ("", "N/A", "-") else _choice("held", typed, _HELD, log)
 
 
-def _initial(role: Role, value: Any, log: RepairLog) -> InitialObject:
-    raw = raw_object(role, value)
+def _initial(role: Role, raw: RawObject, log: RepairLog) -> InitialObject:
     attributes = required_attributes(f"{role}.attributes", raw.attributes)
     log.note(f"{role}.attributes", raw.attributes, ", ".join(attributes))
-    return InitialObject(name=raw.name, description=raw.description, attributes=attributes)
-
-
-def _finals(
-    listed: Sequence[RawObject], initial: Mapping[Role, InitialObject], told: set[str], log: RepairLog
-) -> list[FinalObject]:
-    remaining = {}
-    for index, raw in enumerate(listed):
-        if says_destroyed(raw.location):
-            log.note(f"final.{index}", f"{raw.name}: {raw.location}", "")
-        else:
-            remaining[f"final.{index}"] = raw
-    identities = identify(initial, list(remaining.values()), told)
-    scene = Scene({role: thing.name for role, thing in initial.items()}, dict(identities), told)
-    required: dict[str, tuple[str, ...]] = {role: thing.attributes for role, thing in initial.items()}
-    finals = []
-    for (field, raw), (key, name) in zip(remaining.items(), identities, strict=True):
-        log.note(f"{field}.name", raw.name, name)
-        location = scene.locate(key, raw.location)
-        if raw.location.casefold().replace("{actor}", "actor") != scene.describe(location).casefold():
-            log.note(f"{field}.location", raw.location, scene.describe(location))
-        gained, lost = attribute_changes(f"{field}.attribute_changes", raw.attributes, required.get(key, ()))
-        changes = [*(f"+{name}" for name in gained), *(f"-{name}" for name in lost)]
-        if sorted(filter(None, raw.attributes.split(", "))) != sorted(changes):
-            log.note(f"{field}.attribute_changes", raw.attributes, ", ".join(changes))
-        finals.append(
-            FinalObject(
-                key=key, name=name, description=raw.description, location=location, gained=gained, lost=lost
-            )
-        )
-    return finals
+    thing = log.thing(role, raw)
+    if is_no_answer(thing["description"]):
+        log.note(f"{role}.description", thing.pop("description"), "")
+    return InitialObject(**thing, attributes=attributes)

@@ -12,7 +12,7 @@ from useevents.converters.parquet import write_parquet
 from useevents.converters.releases import Release
 from useevents.converters.split_files import Divided, divide
 from useevents.converters.splits import Placement
-from useevents.converters.tables import write_sheet
+from useevents.converters.spreadsheets import write_sheet
 from useevents.converters.unlisted_files import is_dispensable
 from useevents.events import Event
 

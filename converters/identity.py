@@ -1,6 +1,7 @@
 """Which final objects are the initial ones, kept or renamed, and which are new."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from useevents.converters.names import is_typo, name_key, nouns, stems, words
@@ -55,6 +56,12 @@ def identify(
             )
             found[index] = Identity(role, names[index] if renamed else old)
     created = [index for index in range(len(finals)) if index not in found]
+    for thing, index in product(missing.values(), created):
+        if _ends_alike(thing.name, names[index]):
+            raise Refusal(
+                f"it is unclear whether '{names[index]}' is '{thing.name}' or a new object; "
+                "use the whole old name, or one that is less like it"
+            )
     found |= {index: Identity(f"new{number}", names[index]) for number, index in enumerate(created, 1)}
     return [found[index] for index in range(len(finals))]
 
@@ -85,6 +92,12 @@ def _is_qualified(old: str, new: str) -> bool:
 def _is_same_sort(old: str, new: str) -> bool:
     """empty tent and flaming tent, but not glass bottle and glass shards."""
     return nouns(old)[:1] == nouns(new)[:1] != ()
+
+
+def _ends_alike(old: str, new: str) -> bool:
+    """longsword and sword, but not wheat and heat."""
+    short, long = sorted(["".join(nouns(old)[:1]), "".join(nouns(new)[:1])], key=len)
+    return len(short) >= 3 and len(long) >= len(short) + 3 and long.endswith(short)
 
 
 def _is_mixture(name: str, missing: Collection[InitialObject]) -> bool:

@@ -12,9 +12,10 @@ from useevents.converters.cleanup import (
     refusing_invalid,
     required_text,
 )
+from useevents.converters.columns import Columns
 from useevents.converters.raw_events import RepairLog, event_fields, raw_object
-from useevents.converters.refusal import Reject
-from useevents.converters.wording import is_no_answer
+from useevents.converters.refusal import Refusal, Reject
+from useevents.converters.wording import is_no_answer, split_attributes
 from useevents.events import ROLES, Event, Narration
 
 
@@ -26,10 +27,10 @@ class Imported:
     rejects: list[Reject] = field(default_factory=list)
 
 
-def read_import(path: Path) -> Imported:
+def read_import(path: Path, columns: Columns | None = None) -> Imported:
     """A file's narrations, raw events and clean events, which may be mixed."""
     imported = Imported()
-    for outcome in convert_records(path, _narration_or_event):
+    for outcome in convert_records(path, _narration_or_event, columns or Columns()):
         if isinstance(outcome, Reject):
             imported.rejects.append(outcome)
         elif isinstance(outcome, Event):
@@ -45,10 +46,13 @@ def _narration_or_event(record: Any) -> Event | tuple[str | None, Narration]:
     if any(answer and not (isinstance(answer, str) and is_no_answer(answer)) for answer in grounding):
         return clean_record(record)
     objects = {role: raw_object(role, fields.get(role)) for role in ROLES}
+    if any(split_attributes(raw.attributes) for raw in objects.values()):
+        raise Refusal("it has attributes, so it is an event; give it external and final too")
+    log = RepairLog()
     content: dict[str, Any] = {
-        "kind": read_kind(fields, RepairLog()) if fields.get("kind") else "normal",
-        **{str(role): {"name": raw.name, "description": raw.description} for role, raw in objects.items()},
-        **{name: required_text(fields, name) for name in ("phrase", "narration")},
+        "kind": read_kind(fields, log) if fields.get("kind") else "normal",
+        **{str(role): log.thing(role, raw) for role, raw in objects.items()},
+        **{name: required_text(fields, name, log) for name in ("phrase", "narration")},
     }
     with refusing_invalid():
         return record_id(record), Narration.model_validate(content)

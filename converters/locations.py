@@ -45,7 +45,11 @@ _RELATIVE: list[tuple[Place, re.Pattern[str]]] = [
     ("in", re.compile(r"(?:in on|inside of|in|inside|into|within) (.+)")),
     ("on", re.compile(r"(?:on top of|on|onto|upon|atop|(?:attached|tied) to|hanging (?:on|from)) (.+)")),
 ]
-_GONE = re.compile(r"destroyed|consumed|eaten|used up|gone|no longer exists|does not exist")
+_CONDITION = re.compile(
+    r"\W*(on fire|in (pieces|flames|half|ruins|tatters|shreds|bits|ashes))\W*", re.IGNORECASE
+)
+# A bare name says where only if it is one of these: a coin at "table" may be on it or under it.
+_HOLLOW = {"bag", "barrel", "basket", "bottle", "bowl", "box", "bucket", "chest", "cup", "jar", "pot", "sack"}
 # Only these are ever taken to be misspelt; correcting towards every word above would invent readings.
 _VOCABULARY = {
     "actor", "by", "carried", "floor", "ground", "hand", "hands", "held", "in", "inside", "inventory",
@@ -55,10 +59,6 @@ _SLIPS = {
     "bu": "by", "buy": "by", "bye": "by", "ib": "in", "im": "in", "ob": "on", "om": "on",
     "weared": "worn", "weild": "wielded", "wield": "wielded", "wore": "worn",
 }  # fmt: skip
-
-
-def says_destroyed(text: str) -> bool:
-    return _GONE.fullmatch(" ".join(words(text))) is not None
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,11 @@ class Scene:
 
     def locate(self, key: str, text: str) -> Location:
         """Where the object `key` is said to be. Raises a Refusal unless there is exactly one reading."""
+        if _CONDITION.fullmatch(text):
+            raise Refusal(
+                f"the location '{text.strip()}' of '{self.final[key]}' could be an attribute; write "
+                "'in room' and list the attribute, or put 'the' before an object's name"
+            )
         typed = words(text) if len(text) <= 2 * MAX_NAME else ()
         readings = self._readings(key, typed) or {
             reading for spelling in self._spellings(typed) for reading in self._readings(key, spelling)
@@ -100,7 +105,9 @@ class Scene:
         names = self.initial if location.place == "original" else {**self.initial, **self.final}
         others = {name.casefold() for other, name in names.items() if other not in (of, key)}
         name = of if of not in names or names[of].casefold() in others else names[of]
-        return f"original location of {name}" if location.place == "original" else f"{location.place} {name}"
+        if location.place == "original":
+            return f"original location of {name}"
+        return f"{location.place} {'the ' * bool(_CONDITION.fullmatch(f'{location.place} {name}'))}{name}"
 
     def _readings(self, key: str, typed: Words) -> set[Location]:
         whole = " ".join(typed)
@@ -109,10 +116,11 @@ class Scene:
         if text == "in room":
             return {Location(place="room")}
         relations = [(place, match[1]) for place, pattern in _RELATIVE if (match := pattern.fullmatch(text))]
+        is_hollow = not _HOLLOW.isdisjoint(nouns(whole)[:1])
         for exact in (True, False):
             readings = {
                 Location(place=place, of=other)
-                for place, name in [*relations, *([("in", whole)] if exact else [])]
+                for place, name in [*relations, *([("in", whole)] if exact and is_hollow else [])]
                 for other in self._named(key, tuple(name.split()), place, exact)
             }
             if not exact or all(reading.of == key for reading in readings):

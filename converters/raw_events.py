@@ -8,24 +8,25 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from useevents.converters.columns import column_key, holds_data, is_bookkeeping
 from useevents.converters.names import is_typo
 from useevents.converters.refusal import Refusal
-from useevents.converters.tables import column_key
-from useevents.converters.wording import is_no_answer
+from useevents.converters.wording import is_no_answer, without_markup
 from useevents.errors import UserError
 from useevents.events import MAX_FINAL_OBJECTS, MAX_TEXT, ROLES, Repair, one_line
 from useevents.files import parse_json
 
 MAX_CELL = 100_000
+ONLY_BLANKS = "final has only blank objects; write null if nothing changes, [] if nothing is left"
 
 _TITLES = {
     "id": ("event_id",),
     "format_version": (),
-    "kind": ("type",),
-    "phrase": ("action", "action_phrase"),
-    "narration": (),
-    "alternate": ("alternative", "alternate_narration"),
-    "external": ("external_narration", "observer", "observer_narration"),
+    "kind": ("type", "interaction_type", "event_type"),
+    "phrase": ("action", "action_phrase", "raw_action"),
+    "narration": ("action_desc", "action_description"),
+    "alternate": ("alternative", "alternate_narration", "action_desc_alternate"),
+    "external": ("external_narration", "observer", "observer_narration", "action_desc_external"),
     "held": (),
     "primary": ("primary_object",),
     "secondary": ("secondary_object",),
@@ -33,12 +34,16 @@ _TITLES = {
     "name": (),
     "description": ("desc",),
     "location": (),
+    "key": (),
+    "gained": (),
+    "lost": (),
     "attributes": ("attribute_changes", "changes", "required", "required_attributes"),
 }
 _FIELDS = {title: field for field, titles in _TITLES.items() for title in (field, *titles)}
 _NOT_TYPOS = {"narrator", "internal", "internal_narration", "phase"}
 _FLAT = re.compile(r"(primary|secondary|final)(?:_object)?(?:_(\d{1,3}))?_(.+)")
-_OBJECT_FIELDS = ("name", "description", "location", "attributes")
+_OBJECT_FIELDS = ("name", "description", "location", "attributes", "key", "gained", "lost")
+_LISTS = ("attributes", "gained", "lost")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|ERROR!)|Err:5\d\d")
 
 
@@ -49,6 +54,9 @@ class RawObject:
     location: str
     attributes: str
     """Required beforehand for an initial object, changes for a final one."""
+    key: str = ""
+    gained: str = ""
+    lost: str = ""
 
 
 class RepairLog(list[Repair]):
@@ -56,9 +64,18 @@ class RepairLog(list[Repair]):
         if before != after:
             self.append(Repair(field=field, before=before, after=after))
 
+    def unmarked(self, field: str, text: str) -> str:
+        self.note(field, text, plain := without_markup(text))
+        return plain
+
+    def thing(self, field: str, raw: RawObject) -> dict[str, str]:
+        return {
+            part: self.unmarked(f"{field}.{part}", getattr(raw, part)) for part in ("name", "description")
+        }
+
 
 def is_event_column(key: str) -> bool:
-    return _path(key) is not None
+    return field_path(key) is not None
 
 
 def event_fields(record: Any) -> dict[str, Any]:
@@ -68,7 +85,7 @@ def event_fields(record: Any) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     parts: dict[tuple[str, int], dict[str, Any]] = defaultdict(dict)
     for title, value in record.items():
-        if path := _path(column_key(str(title))):
+        if path := field_path(column_key(str(title))):
             field, number, part = path
             target, key = (parts[field, number], part) if part else (fields, field)
             if target.setdefault(key, value) != value:
@@ -84,7 +101,7 @@ def event_fields(record: Any) -> dict[str, Any]:
 
 def text_of(field: str, value: Any) -> str:
     """A field as text. A list of texts is what a comma-separated field was meant to be."""
-    if isinstance(value, list) and field.endswith("attributes") and all(isinstance(v, str) for v in value):
+    if isinstance(value, list) and field.endswith(_LISTS) and all(isinstance(v, str) for v in value):
         value = ", ".join(value)
     if value is None or value != value:  # pandas writes an empty cell as NaN.
         return ""
@@ -101,15 +118,17 @@ def text_of(field: str, value: Any) -> str:
 def raw_object(field: str, value: Any) -> RawObject:
     parts = _unpacked(field, value)
     thing = RawObject(*(text_of(f"{field}.{part}", parts.get(part)) for part in _OBJECT_FIELDS))
-    if not one_line(thing.name):
+    if one_line(thing.name).upper() in (("", "N/A", "-", "{}") if field in ROLES else ("",)):
         raise Refusal(f"{field} has no name")
+    if field in ROLES and (thing.location or thing.key or thing.gained):
+        raise Refusal(f"{field} is the object beforehand; say what becomes of it in final")
     return thing
 
 
 def raw_finals(value: Any) -> list[RawObject] | None:
     """The final objects, or None if the record says that nothing changes."""
     if isinstance(value, str):
-        value = None if value.strip() != "[]" and is_no_answer(value) else _literal("final", value)
+        value = None if value.strip() != "[]" and is_no_answer(value) else nested_value("final", value)
     if value is None or value != value:
         return None
     listed = value if isinstance(value, list) else [value]
@@ -117,25 +136,27 @@ def raw_finals(value: Any) -> list[RawObject] | None:
         raise Refusal(f"final is over the limit of {MAX_FINAL_OBJECTS} objects")
     filled = [thing for thing in listed if (any(thing.values()) if isinstance(thing, dict) else thing)]
     if listed and not filled:
-        raise Refusal("final has only blank objects; write null if nothing changes, [] if nothing is left")
+        raise Refusal(ONLY_BLANKS)
     return [raw_object(f"final.{index}", thing) for index, thing in enumerate(filled)]
 
 
 def _unpacked(field: str, value: Any) -> dict[str, Any]:
     """An object's fields, from a JSON object, a cell that holds one, or just a name."""
     if isinstance(value, str) and re.match(r"""\s*\{\s*["']""", value):
-        value = _literal(field, value)
+        value = nested_value(field, value)
     if not isinstance(value, dict):
         return {"name": value}
     parts: dict[str, Any] = {}
     for title, part in value.items():
-        key = _field(column_key(str(title)))
+        key = field_named(column_key(str(title)))
+        if key not in _OBJECT_FIELDS and holds_data(part) and not is_bookkeeping(column_key(str(title))):
+            raise Refusal(f"{field}.{title} would not be read; use {', '.join(_OBJECT_FIELDS[:4])}")
         if key and parts.setdefault(key, part) != part:
             raise Refusal(f"{field}.{title} is given twice, under different spellings")
     return parts
 
 
-def _literal(field: str, cell: str) -> Any:
+def nested_value(field: str, cell: str) -> Any:
     """A nested value in one cell: JSON, or Python's notation as pandas writes it."""
     if len(cell) <= MAX_CELL:
         with suppress(UserError):
@@ -148,17 +169,17 @@ def _literal(field: str, cell: str) -> Any:
 
 
 @lru_cache(maxsize=4096)
-def _path(key: str) -> tuple[str, int, str] | None:
+def field_path(key: str) -> tuple[str, int, str] | None:
     """The field, the number of the final object and the part of the object that a column holds."""
-    if field := _field(key):
+    if field := field_named(key):
         return None if field in _OBJECT_FIELDS else (field, 0, "")
-    if (flat := _FLAT.fullmatch(key)) and (part := _field(flat[3])) in _OBJECT_FIELDS:
+    if (flat := _FLAT.fullmatch(key)) and (part := field_named(flat[3])) in _OBJECT_FIELDS:
         return flat[1], int(flat[2] or 0), part
     return None
 
 
 @lru_cache(maxsize=4096)
-def _field(key: str) -> str | None:
+def field_named(key: str) -> str | None:
     """A misspelt title would otherwise lose its value without a word."""
     if key in _FIELDS:
         return _FIELDS[key]

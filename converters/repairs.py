@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from useevents.converters.raw_events import RepairLog
-from useevents.converters.wording import is_no_answer, normalise_actor, split_attributes
+from useevents.converters.wording import normalise_actor, says_nothing_new, split_attributes
 from useevents.events import ROLES, Event, FinalObject
 from useevents.world.simulation import execution_problems
 
@@ -15,7 +15,7 @@ def repair_event(event: Event) -> Event:
     log = RepairLog()
     changes: dict[str, Any] = {"external": normalise_actor(event.external)}
     log.note("external", event.external, changes["external"])
-    if event.alternate is not None and is_no_answer(event.alternate):
+    if event.alternate is not None and says_nothing_new(event.alternate):
         changes["alternate"] = None
         log.note("alternate", event.alternate, "")
     for role in ROLES:
@@ -36,7 +36,7 @@ def repair_event(event: Event) -> Event:
 
 
 def _final(event: Event, field: str, final: FinalObject, log: RepairLog) -> FinalObject | dict[str, Any]:
-    name, description = final.name, "" if is_no_answer(final.description) else final.description
+    name, description = final.name, "" if says_nothing_new(final.description) else final.description
     if final.key in ROLES and name.casefold() == getattr(event, final.key).name.casefold():
         name = getattr(event, final.key).name
     signed = [

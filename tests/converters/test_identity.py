@@ -100,7 +100,7 @@ def test_descriptions_tell_namesakes_apart():
 
 
 def test_a_mixture_is_neither_of_its_parts():
-    assert outcome("bread: dry", "butter: soft", "bread and butter") == [("new1", "bread and butter")]
+    assert outcome("bread: dry", "butter: soft", "bread-and-butter") == [("new1", "bread-and-butter")]
 
 
 def test_an_object_listed_as_destroyed_is_destroyed():

@@ -13,7 +13,8 @@ from tests.support.raw_events import left, raw_event, write_jsonl
 from useevents.converters.cleanup import clean_file, clean_record
 from useevents.converters.imports import read_import
 from useevents.converters.objects import read_objects
-from useevents.converters.tables import read_rows, write_sheet
+from useevents.converters.spreadsheets import write_sheet
+from useevents.converters.tables import read_rows
 from useevents.converters.worker_lists import read_worker_names
 from useevents.errors import UserError
 
@@ -137,7 +138,7 @@ def test_worker_lists_read_the_same_however_they_were_saved(tmp_path, name, text
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("id,name\n1,w1\n", "both name and id"), ("w1,w2\n", "several cells"), ("\n", "no workers")],
+    [("id,name\n1,w1\n", "both name and id"), ("w1,w2\n", "starts with: w1, w2"), ("\n", "no workers")],
 )
 def test_an_unclear_worker_list_is_refused(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause):

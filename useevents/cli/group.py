@@ -26,3 +26,10 @@ def cli() -> None:
 
 study_argument = click.argument("folder", metavar="STUDY", type=ANY_PATH)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+column_option = click.option(
+    "--column",
+    "mapped",
+    multiple=True,
+    metavar="THEIRS=OURS",
+    help="Read the file's column THEIRS as our field OURS; THEIRS= leaves it out. May be repeated.",
+)

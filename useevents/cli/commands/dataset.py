@@ -1,12 +1,11 @@
 """Cleaning, splitting and publishing files of events."""
 
-import json
 from collections import Counter
 from pathlib import Path
 
 import click
 
-from useevents.cli.group import ANY_PATH, EXISTING_FILE, EXISTING_FOLDER, cli
+from useevents.cli.group import ANY_PATH, EXISTING_FILE, EXISTING_FOLDER, cli, column_option
 from useevents.errors import UserError
 
 AFRESH_HELP = (
@@ -18,33 +17,37 @@ AFRESH_HELP = (
 @cli.command()
 @click.argument("raw", type=EXISTING_FILE)
 @click.option("-o", "--output", type=ANY_PATH, required=True, metavar="EVENTS", help="JSONL file to write.")
-def clean(raw: Path, output: Path) -> None:
+@column_option
+def clean(raw: Path, output: Path, mapped: tuple[str, ...]) -> None:
     """Repair raw events and write those that execute.
 
-    RAW is JSON lines, CSV or xlsx. Refused records go to <EVENTS stem>.rejects.jsonl with their reasons.
+    RAW is JSON, CSV or xlsx. Refused records go to <EVENTS stem>.rejects.jsonl with their reasons.
     """
     from useevents.converters.cleanup import clean_record, convert_records
-    from useevents.converters.refusal import Reject
+    from useevents.converters.columns import Columns
+    from useevents.converters.refusal import Reject, nothing_read, save_rejects
     from useevents.files import atomic_file
     from useevents.progress import note
 
     rejects_path = output.parent / f"{output.stem}.rejects.jsonl"
     if any(path.exists() and path.samefile(raw) for path in (output, rejects_path)):
         raise UserError(f"That would overwrite {raw}. Give -o another name.")
-    counts = Counter[str]()
-    with atomic_file(output) as events, atomic_file(rejects_path) as rejects:
-        for outcome in convert_records(raw, clean_record):
+    columns, counts = Columns(mapped), Counter[str]()
+    rejects: list[Reject] = []
+    with atomic_file(output) as events:
+        for outcome in convert_records(raw, clean_record, columns):
             if isinstance(outcome, Reject):
-                line = json.dumps(outcome._asdict(), ensure_ascii=False)
-                # Half a surrogate pair has no UTF-8 form, and goes back to its JSON escape.
-                rejects.write(line.encode(errors="backslashreplace").decode() + "\n")
-                counts["refused"] += 1
+                rejects.append(outcome)
             else:
                 events.write(outcome.model_dump_json() + "\n")
                 counts.update(kept=1, repaired=bool(outcome.repairs))
+        save_rejects(rejects, rejects_path)
+        if not counts["kept"]:
+            raise nothing_read(raw, rejects, rejects_path)
+    note(columns.summary())
     note(f"Wrote {counts['kept']:,} events to {output}; {counts['repaired']:,} have repairs.")
-    if counts["refused"]:
-        note(f"Refused {counts['refused']:,}; {rejects_path} gives the reasons.")
+    if rejects:
+        note(f"Refused {len(rejects):,}; {rejects_path} gives the reasons.")
 
 
 @cli.command()

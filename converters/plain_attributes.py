@@ -1,0 +1,85 @@
+"""What is plainly one attribute. Anything else may be a sentence, a list or a change."""
+
+import re
+from collections.abc import Collection
+
+# Words that make a phrase say something about an attribute, instead of naming one.
+_GRAMMAR = """
+    a add added after again all already also am an and any anymore are as be became because become becomes
+    becoming been before being both but can cannot change changed could did different do does either else etc
+    false for from gain gained get gets getting got had has have he i idk if in instead into is it its longer
+    lose maybe may might minus must need needed neither never no none nor normal not now of ok okay on only or
+    other perhaps plus possibly probably remain remained remove required same see she should so some sometimes
+    stay stayed tbd than that the then there they this to todo true turn unchanged unsure was we were when
+    which will with without would yes you your
+"""
+GRAMMAR = frozenset(_GRAMMAR.split())
+_WHEREABOUTS = {"actor", "floor", "ground", "hand", "inventory", "player", "room"}
+_GONE = re.compile(
+    r"destroyed|consumed|eaten|used up|gone|deleted|removed|disappeared|vanished|non-?existent"
+    r"|(it |this |they )?(no longer|does ?n[o']t|do not) exists?( any ?more)?"
+)
+_WORD = r"(?=[\w'’-]*[^\W\d_])(?:\w|[^\x00-\u02ff\u2000-\u2bff\U0001f000-\U0001faff])++(?:['’-]\w+)*"
+_COLOUR = r"(?:black|white|grey|gray|red|orange|yellow|green|blue|purple|pink|brown|gold|silver)"
+_DEGREE = (
+    r"(?:very|half|well|more|less|extra|semi|almost|nearly|red|white|pitch|ice|razor|rock|bone|brand|wide"
+    r"|(?:slight|part|partial|ful|complete|total|high|heavi|light|bad|poor|fresh|new|tight|loose|fine|bright"
+    r"|dim|faint|easi|extreme|magical|firm|neat|deep|secure|fair|mild|severe)ly)"
+)
+_COMPOUNDS = (
+    r"(?:stained|covered|coated|soaked|filled|shaped|plated|handed|edged|sided|proof|resistant|tight|smelling"
+    r"|looking|source|edge|blade|point|tip|handle|weight|weapon|shut|up|down|off|out|over|apart|together)"
+)
+COLOURS = re.compile(f"{_COLOUR} and {_COLOUR}")
+# In each shape, the groups are the words that are free to be anything but grammar.
+_SHAPES = [
+    re.compile(shape.replace("@", f"({_WORD})"))
+    for shape in (
+        rf"(?:{_DEGREE} )?@",
+        rf"(?:dark|light|pale|bright|deep) {_COLOUR}|{COLOURS.pattern}",
+        rf"@ {_COMPOUNDS}",
+        r"(?:cut|broken|torn|split|forced|propped|pried|cracked) (?:open|in half|in two)",
+        r"(?:boiling|burning|steaming|freezing|soaking|dripping) (?:hot|cold|wet)",
+        r"on fire|in (?:pieces|two|half|one piece|bloom|flames|ruins|tatters|tune|good condition)|out of @",
+        r"(\w+(?:ed|en)|full|made|free|wet|sticky|slick|heavy|bound|lit) (?:of|in|with|by) (?:@ )?@",
+        r"(?:able|easy|hard|ready|safe|resistant|immune) to @(?: @)?",
+        r"has an? (?:@ )?@",
+    )
+]
+_VERB = re.compile(r"\w{2,}(?<![isu])s|\w+n['’]t|\w+['’]s")  # melts, isn't, it's
+_OPPOSITES = [
+    set(pair.split("/"))
+    for pair in [
+        *("wet/dry", "full/empty", "filled/empty", "open/closed", "open/shut", "open/locked", "open/sealed"),
+        *("sharp/dull", "sharp/blunt", "hot/cold", "clean/dirty", "alive/dead", "asleep/awake", "raw/cooked"),
+        *("broken/intact", "broken/whole", "bent/straight", "hard/soft", "lit/extinguished"),
+    ]
+]
+
+
+def says_destroyed(text: str) -> bool:
+    return _GONE.fullmatch(text.casefold().strip(" .!").removeprefix("it is ")) is not None
+
+
+def is_plain_attribute(attribute: str) -> bool:
+    if len(attribute) == 1 and attribute.isascii():
+        return False
+    if _VERB.fullmatch(first := attribute.partition(" ")[0]) and first not in ("canvas", "gas", "has"):
+        return False
+    for shape in _SHAPES:
+        if match := shape.fullmatch(attribute):
+            free = [word for word in match.groups() if word]
+            is_place = len(free) > 1 and not _WHEREABOUTS.isdisjoint(free)
+            is_remark = len(free) == 1 and free[0] in ("still", "lost") and free[0] != attribute
+            if GRAMMAR.isdisjoint(free) and not is_place and not is_remark:
+                return True
+    return False
+
+
+def opposite_of(attribute: str, others: Collection[str]) -> str | None:
+    """One of `others` that an object cannot be at the same time: locked, for unlocked."""
+    for other in others:
+        short, long = sorted([attribute, other], key=len)
+        if long in (f"un{short}", f"non{short}", f"non-{short}") or {short, long} in _OPPOSITES:
+            return other
+    return None

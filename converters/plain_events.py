@@ -1,0 +1,115 @@
+"""Whether each typed field is plainly what it should be. Cleanup, edits and the forms all ask this."""
+
+import re
+from collections.abc import Iterator
+
+from useevents.converters.names import name_key, nouns, stems, words
+from useevents.converters.plain_attributes import GRAMMAR, is_plain_attribute, opposite_of, says_destroyed
+from useevents.converters.wording import normalise_actor, says_nothing_new
+from useevents.events import ACTOR, ROLES, Event, FinalObject, Problem
+
+_SECOND_PERSON = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
+_SOMEONE_ELSE = re.compile(r"(i|he|she|we|(the )?(player|character|user|person))\b", re.IGNORECASE)
+_REFERS_BACK = re.compile(r"\W*(the )?(same (as|but|except|only|,)|same,|(as|see|like) (above|before))", re.I)
+_ABOUT_THE_TASK = re.compile(r"\b(i|narration|original|context|rewrite|rephrase|wording)\b", re.IGNORECASE)
+_GARBLED = re.compile("â€|Ã[\xa0-\xbf]|\ufffd")
+_NOT_IN_NAMES = re.compile(r"[,;:/|+=<>&?→{}\[\]]| - |^[-*•]|^\d+[.)] |\((?:destroyed|gone|consumed|eaten)\)")
+_SENTENCE_WORDS = {
+    "are", "became", "becomes", "both", "but", "destroyed", "is", "it", "no", "none", "not", "nothing", "now",
+    "or", "remains", "same", "stays", "them", "unchanged", "was",
+}  # fmt: skip
+_REFERENCE = re.compile(
+    r"(primary|secondary|first|second|other|original)( object| item| one)?|(object|item) ?\d"
+)
+
+
+def wording_problems(event: Event) -> list[Problem]:
+    """The fields that could be misread, in words for the person who typed them."""
+    problems = [Problem(field, message) for field, message in _prose(event)]
+    for role in ROLES:
+        required = getattr(event, role).attributes
+        problems += [Problem(f"{role}.attributes", message) for message in _attributes(required, required)]
+    for index, final in enumerate(event.final or ()):
+        problems += [Problem(f"final.{index}.{field}", message) for field, message in _final(event, final)]
+    return problems
+
+
+def new_wording_problems(before: Event, after: Event) -> list[Problem]:
+    """Only those that a change brought, since nobody should be held up by another's wording."""
+    old = {problem.message for problem in wording_problems(before)}
+    return [problem for problem in wording_problems(after) if problem.message not in old]
+
+
+def _prose(event: Event) -> Iterator[tuple[str, str]]:
+    for field in ("phrase", "narration", "alternate", "external"):
+        text = getattr(event, field) or ""
+        if garbled := _GARBLED.search(text):
+            yield field, f"“{garbled[0]}” is a letter saved in the wrong encoding. Type it again."
+        speaks_of_another = _SOMEONE_ELSE.match(text) and not _SECOND_PERSON.search(text)
+        if field in ("narration", "alternate") and (ACTOR in normalise_actor(text)[:20] or speaks_of_another):
+            yield field, "Speak to the player as “you”, as in “You lift the…”."
+    if event.alternate and not _retells(event.alternate, event):
+        yield "alternate", "This does not retell the narration. Put it in other words, or leave it empty."
+    if ACTOR not in event.external:
+        yield "external", f"Write {ACTOR} for the one who acts, as in “{ACTOR} lifts the…”."
+
+
+def _retells(alternate: str, event: Event) -> bool:
+    if _REFERS_BACK.match(alternate):
+        return False
+    told = stems(words(f"{event.narration} {event.phrase} {event.primary.name} {event.secondary.name}"))
+    shared = set(stems(words(alternate))).intersection(told) - GRAMMAR
+    is_remark = len(alternate.split()) <= 6 or _ABOUT_THE_TASK.search(alternate)
+    return bool(shared or _SECOND_PERSON.search(alternate) or not is_remark)
+
+
+def _attributes(typed: tuple[str, ...], together: tuple[str, ...]) -> Iterator[str]:
+    for attribute in typed:
+        if says_destroyed(attribute):
+            yield f"“{attribute}” is not an attribute. A destroyed object is not among those that remain."
+        elif not is_plain_attribute(attribute):
+            yield (
+                f"“{attribute}” is not plainly one attribute. Write each as a word that says what the object "
+                "is, such as “sharp” or “red-hot”, with commas between."
+            )
+        elif other := opposite_of(attribute, together):
+            yield f"It cannot be both “{attribute}” and “{other}”. Say which it stops being."
+
+
+def _final(event: Event, final: FinalObject) -> Iterator[tuple[str, str]]:
+    required = getattr(event, final.key).attributes if final.key in ROLES else ()
+    afterwards = (*(name for name in required if name not in final.lost), *final.gained)
+    yield from (("gained", message) for message in _attributes(final.gained, afterwards))
+    yield from (("lost", message) for message in _attributes(final.lost, ()))
+    if final.lost and final.key not in ROLES:
+        yield (
+            "lost",
+            f"“{final.name}” is new, so it cannot lose “{final.lost[0]}”. If not, keep its old name.",
+        )
+    if fault := _name_fault(event, final):
+        yield "name", fault
+    if says_destroyed(final.description):
+        yield "description", "A destroyed object is not among those that remain. Take it out, or describe it."
+    elif _REFERS_BACK.match(final.description) or (final.description and says_nothing_new(final.description)):
+        yield "description", "Write the whole description, since it replaces the old one."
+
+
+def _name_fault(event: Event, final: FinalObject) -> str | None:
+    before = [getattr(event, role).name for role in ROLES]
+    if name_key(final.name) in map(name_key, before):
+        return None
+    added = final.name.casefold()
+    for name in before:  # An object's own name may be anything.
+        added = re.sub(rf"(?<!\w){re.escape(name.casefold())}(?!\w)", "_", added)
+    parts = words(added)
+    if not words(final.name) or _NOT_IN_NAMES.search(added) or _REFERENCE.fullmatch(" ".join(parts)):
+        is_plain = False
+    else:
+        is_plain = _SENTENCE_WORDS.isdisjoint(parts) and not says_nothing_new(final.name)
+    if not is_plain:
+        return f"“{final.name}” is not plainly one object's name. Write a name such as “sharpened sword”."
+    joins_both = all(set(nouns(name)[:1]) <= set(stems(words(final.name))) for name in before)
+    if " and " in added and (joins_both or final.name.casefold() not in event.narration.casefold()):
+        one = final.name.replace(" and ", "-and-")
+        return f"“{final.name}” could be two objects. List each by itself, or write “{one}” if it is one."
+    return None

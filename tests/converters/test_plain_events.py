@@ -1,0 +1,181 @@
+import json
+
+import pytest
+
+from tests.support.raw_events import left, raw_event
+from useevents.converters.cleanup import clean_file, clean_record
+from useevents.converters.plain_attributes import is_plain_attribute
+from useevents.converters.refusal import Refusal
+
+
+def changes(typed, required="dull, locked"):
+    final = clean_record(raw_event("oil", f"gate: {required}", [left("gate", changes=typed)])).final[0]
+    return final.gained, final.lost
+
+
+@pytest.mark.parametrize(
+    "attribute",
+    [
+        "wet",
+        "red-hot",
+        "very sharp",
+        "slightly bent",
+        "dark blue",
+        "on fire",
+        "out of tune",
+        "full of cold water",
+        "covered in mud",
+        "nailed shut",
+        "blood stained",
+        "has a handle",
+        "able to cut",
+        "2-handed",
+        "poisonous",
+        "glass",
+        "still",
+        "mouillé",
+        "गीला",
+        "湿的",
+    ],
+)
+def test_an_ordinary_attribute_is_plain(attribute):
+    assert is_plain_attribute(attribute)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "dull -> sharp",
+        "dull → sharp",
+        "dull to sharp",
+        "was dull, now sharp",
+        "becomes shiny",
+        "sharp instead of dull",
+        "oily shiny",
+        "* oily\n* shiny",
+        "- oily\n- shiny",
+        "-oily\n-shiny",
+        "- oily",
+        "a) oily b) shiny",
+        "1. oily",
+        "oily/shiny",
+        "oily or shiny",
+        "oily?",
+        "oily (a bit)",
+        "+oily - from the can",
+        "colour: black",
+        "locked=false",
+        "still locked",
+        "not rusty",
+        "isn't locked",
+        "melts",
+        "loses edge",
+        "-rusty and squeaky",
+        "-rusty, squeaky",
+        "no rust",
+        "+gone",
+        "used up",
+        "in room",
+        "held by actor",
+        "yes",
+        "idk",
+        "covered in oil and shiny",
+        "wet, dry",
+    ],
+)
+def test_what_is_not_plainly_a_list_of_attributes_is_refused_with_an_example(typed):
+    with pytest.raises(Refusal, match=r"\+\w+"):
+        changes(typed)
+
+
+@pytest.mark.parametrize(
+    ("typed", "gained", "lost"),
+    [
+        ("oily and shiny", ("oily", "shiny"), ()),
+        ("+oily, black & shiny", ("oily", "black", "shiny"), ()),
+        ("unlocked", ("unlocked",), ("locked",)),
+        ("+sharp", ("sharp",), ("dull",)),
+        ("- dull\n- locked", (), ("dull", "locked")),
+        ("-rusty, -squeaky", (), ("rusty", "squeaky")),
+        *[(typed, (), ()) for typed in ("remains the same", "No changes needed.", "same as before")],
+    ],
+)
+def test_a_list_with_one_reading_is_read(typed, gained, lost):
+    assert changes(typed) == (gained, lost)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        *({"final": [left(name)]} for name in ("both", "brush & fence", "brush and fence", "ash and smoke")),
+        *({"final": [left(name)]} for name in ("fence, painted", "fence is white", "object 2", "unchanged")),
+        *(
+            {"final": [left(name)]}
+            for name in ("fence -> white fence", "no fence", "fence (gone)", "nothing")
+        ),
+        {"final": [left("paintbrush")]},
+        {"final": [left("palings", changes="-bare")]},
+        {"final": [left("fence", description="Same as before, but white.")]},
+        {"final": [left("fence", description="Destroyed.")]},
+        {"final": [left("brush", "fence"), left("fence")]},
+        {"primary": "brush: should be wet"},
+        {"secondary": "N/A"},
+        *({"external": text} for text in ("You paint it.", "Bob paints it.", "He paints it.")),
+        *({"narration": text} for text in ("[Actor] paints it.", "I paint it.", "Youâ€™re done.")),
+        *({"alternate": text} for text in ("Looks good", "I cannot think of any better way to say so")),
+    ],
+    ids=str,
+)
+def test_a_name_a_place_or_a_text_that_could_be_misread_is_refused(fields):
+    with pytest.raises(Refusal):
+        clean_record(raw_event(**fields))
+
+
+def test_an_objects_own_name_may_be_anything_and_the_narration_vouches_for_a_pair():
+    final = [left("wet salt, fine"), left("bow and arrow")]
+    event = clean_record(raw_event("salt, fine", "stick", final, narration="You make a bow and arrow."))
+    assert [thing.name for thing in event.final] == ["wet salt, fine", "bow and arrow"]
+
+
+def test_markup_fillers_and_other_names_for_the_actor_are_mended():
+    final = [left("fence", description="Description stays the same"), left("n/a", "-", "none")]
+    typed = {
+        "narration": "<p>You paint Tom&amp;#39;s fence &amp; <b>smile</b>.</p>",
+        "alternate": "see above",
+    }
+    event = clean_record(raw_event(final=final, external="The character paints.", **typed))
+    assert (event.narration, event.external) == ("You paint Tom's fence & smile.", "{actor} paints.")
+    assert (event.alternate, [(thing.name, thing.description) for thing in event.final]) == (
+        None,
+        [("fence", "")],
+    )
+
+
+def test_every_reference_event_passes(shared):
+    events, rejects = clean_file(shared / "drafts" / "reference.jsonl")
+    assert (len(events), rejects) == (70, [])
+
+
+def test_no_event_that_was_misread_is_misread_now(shared):
+    def finals(event, part):
+        return [value for final in event.final for value in [getattr(final, part)] if value]
+
+    right = {
+        "and-list": lambda event: finals(event, "gained") == [("wet", "heavy")],
+        "req-and": lambda event: event.primary.attributes == ("sharp", "clean"),
+        "opposite": lambda event: finals(event, "lost") == [("locked",)],
+        "none-needed": lambda event: event.primary.attributes + event.secondary.attributes == (),
+        "final-na-row": lambda event: finals(event, "key") == ["primary"],
+        "name-paren": lambda event: finals(event, "key") == ["primary", "secondary"],
+        "desc-same-as": lambda event: not finals(event, "description"),
+        "html-entity": lambda event: event.narration.endswith("smith's hammer. Done."),
+        **dict.fromkeys(
+            ["none-sentence", "stays-same"], lambda event: finals(event, "gained") == [("bent",)]
+        ),
+        **dict.fromkeys(["alt-same", "alt-notneeded"], lambda event: event.alternate is None),
+        **dict.fromkeys(["ext-player", "ext-curly-player"], lambda event: event.external[:8] == "{actor} "),
+    }
+    path = shared / "events" / "misread.jsonl"
+    events, rejects = clean_file(path)
+    assert {event.id for event in events if right[event.id](event)} == set(right)
+    assert len(events) + len(rejects) == len([*map(json.loads, path.read_text().splitlines())])
