@@ -1,6 +1,7 @@
 """Which of a file's columns are read, as what, and which are left out."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -23,7 +24,8 @@ _BOOKKEEPING = {
 @lru_cache(maxsize=4096)
 def column_key(title: str) -> str:
     """The one spelling of 'Primary Name', 'primaryName', 'Answer.primary.name' and 'Primary name (short)'."""
-    bare = re.sub(r"(?<=\w)\s+\(\D.*\)\W*$|(?<=\w)\s+\(\d+\W.*\)\W*$", "", _MTURK_PREFIX.sub("", title[:300]))
+    title = _MTURK_PREFIX.sub("", unicodedata.normalize("NFKC", title[:300]))
+    bare = re.sub(r"(?<=\w)\s+\(\D.*\)\W*$|(?<=\w)\s+\(\d+\W.*\)\W*$", "", title)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|ID\b|\d)", " ", bare)
     return "_".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
