@@ -30,10 +30,11 @@ from aiohttp import ClientSession, ClientTimeout, TCPConnector
 from tests.support.large_study import make_large_study
 from tests.support.researcher import Researcher
 from tests.support.studies import CAREFUL, Server, make_study, wait_until
-from useevents.collection.importing import import_work
-from useevents.collection.results import StudyMephistoDB, stale_claims
+from useevents.collection.mephisto_runs.database import StudyMephistoDB
+from useevents.collection.mephisto_runs.statuses import stale_claims
 from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
-from useevents.collection.study import Study
+from useevents.collection.study.folder import Study
+from useevents.collection.transfer.importing import import_work
 from useevents.converters.cleanup import clean_file
 from useevents.events import split_event
 from useevents.progress import note

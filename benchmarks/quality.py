@@ -25,22 +25,23 @@ from aiohttp import ClientSession, TCPConnector
 from benchmarks.scripted_crowd import POPULATION, Participant, crowd, truth
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.studies import NO_CHECKS, Server, make_study
-from useevents.collection.allowlist import set_standing
-from useevents.collection.exporting import usable_events
-from useevents.collection.pay.ledger import committed_cents
 from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import TOKEN_VARIABLE, Prolific
 from useevents.collection.prolific.fake.api import Call
 from useevents.collection.prolific.fake.platform import new_id
 from useevents.collection.prolific.fake.server import FakeProlific
-from useevents.collection.prolific.listings import current_listing
 from useevents.collection.prolific.sync import unfinished_listings
-from useevents.collection.quality.suggestions import suggestions
-from useevents.collection.review_sheet import compare, review_sheet
-from useevents.collection.reviews import decide, review_queue
-from useevents.collection.settings import Targets
-from useevents.collection.status import targets_reached
-from useevents.collection.study import Study
+from useevents.collection.reports.review_sheet import compare, review_sheet
+from useevents.collection.reports.suggestions import suggestions
+from useevents.collection.store.ledger import committed_cents
+from useevents.collection.store.listings import current_listing
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.study.folder import Study
+from useevents.collection.study.settings import Targets
+from useevents.collection.transfer.exporting import usable_events
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.items import targets_reached
+from useevents.collection.workflow.reviews import decide
 from useevents.events import Grounding, Invalid, Narration, split_event
 from useevents.progress import note
 

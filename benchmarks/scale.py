@@ -23,7 +23,7 @@ from tests.support.program import PROGRAM
 from tests.support.researcher import Researcher
 from tests.support.studies import Server
 from useevents.collection.dashboard.site import NAVIGATION
-from useevents.collection.study import Study
+from useevents.collection.study.folder import Study
 from useevents.progress import note
 
 SIZES = (10_000, 100_000)

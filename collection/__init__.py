@@ -1,1 +1,1 @@
-"""Studies: their record, their Mephisto runs, review and pay."""
+"""Studies, in layers that each import only earlier ones. docs/architecture.md has the order."""

@@ -69,7 +69,7 @@ def test_help_loads_nothing_heavy():
 
 
 def test_serving_does_not_load_torch():
-    loaded = loaded_by("import useevents.collection.web.server")
+    loaded = loaded_by("import useevents.collection.server.serving")
     assert "mephisto" in loaded
     assert "torch" not in loaded
 

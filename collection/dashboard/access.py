@@ -6,9 +6,9 @@ import secrets
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from useevents.collection.refusal import Refusal
-from useevents.collection.study import Study
-from useevents.collection.web.guards import RateLimit
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.rate_limit import RateLimit
+from useevents.collection.workflow.refusal import Refusal
 from useevents.errors import UserError
 
 PREFIX = "/dashboard"

@@ -10,7 +10,7 @@ from useevents.collection.dashboard.play import attach_play
 from useevents.collection.dashboard.review import attach_review
 from useevents.collection.dashboard.site import dashboard_threads
 from useevents.collection.dashboard.workers import attach_workers
-from useevents.collection.study import Study
+from useevents.collection.study.folder import Study
 from useevents.collection.web.site import STUDY
 
 

@@ -2,12 +2,16 @@
 
 from aiohttp import web
 
-from useevents.collection.dashboard.diversity import diversity
-from useevents.collection.dashboard.field_changes import count_new_groundings, field_changes
 from useevents.collection.dashboard.site import Parameters, dashboard_page, in_thread, view
-from useevents.collection.quality.agreement import agreement_by_field
-from useevents.collection.study import Study
+from useevents.collection.reports.agreement import agreement_by_field
+from useevents.collection.reports.diversity import diversity
+from useevents.collection.reports.field_changes import count_new_groundings, field_changes
+from useevents.collection.store.flags import flag_counts
+from useevents.collection.store.planted import planted_tallies
+from useevents.collection.store.submissions import latest_submission_id
+from useevents.collection.study.folder import Study
 from useevents.collection.web.site import STUDY, repeat
+from useevents.collection.workflow.jobs import Job
 
 COUNTING_SECONDS = 1
 
@@ -17,11 +21,11 @@ def attach_insights(app: web.Application) -> None:
 
     async def count() -> None:
         nonlocal counted_to
-        latest = app[STUDY].value("SELECT max(id) FROM submissions")
+        latest = latest_submission_id(app[STUDY])
         if latest != counted_to and not await in_thread(app, count_new_groundings):
             counted_to = latest
 
-    repeat(app, COUNTING_SECONDS, count)
+    repeat(app, Job(COUNTING_SECONDS, count))
     app.router.add_get("/dashboard/insights", view(Parameters, _insights_page))
 
 
@@ -33,6 +37,6 @@ def _insights_page(study: Study, _: Parameters) -> str:
         diversity=diversity(study),
         changes=field_changes(study),
         agreement=agreement_by_field(study),
-        planted=study.rows("SELECT error, sum(caught), count(*) FROM planted GROUP BY 1"),
-        flags=study.rows("SELECT replace(name, '_', ' '), count(*) FROM flags GROUP BY 1 ORDER BY 2 DESC"),
+        planted=planted_tallies(study),
+        flags=[(name.replace("_", " "), count) for name, count in flag_counts(study).items()],
     )

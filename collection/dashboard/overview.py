@@ -6,10 +6,13 @@ from collections import Counter, defaultdict
 from aiohttp import web
 
 from useevents.collection.dashboard.site import Parameters, dashboard_page, view
-from useevents.collection.pay.reports import forecast, hourly_pay
+from useevents.collection.pay.forecast import forecast
+from useevents.collection.pay.hourly import hourly_pay
 from useevents.collection.prolific.findings import findings
-from useevents.collection.status import study_status
-from useevents.collection.study import Study
+from useevents.collection.reports.status import study_status
+from useevents.collection.store.ledger import totals, totals_by_state
+from useevents.collection.store.tallies import first_work_at, work_over_time
+from useevents.collection.study.folder import Study
 from useevents.frontends.charts import LineChart, Point, time_chart
 
 TIME_STEPS = 120
@@ -29,9 +32,8 @@ def attach_overview(app: web.Application) -> None:
 
 def _overview_page(study: Study, _: Parameters) -> str:
     status = study_status(study)
-    by_kind, by_state = Counter[str](), Counter[str]()
-    for kind, state, cents in study.rows("SELECT * FROM ledger_totals WHERE state != 'void'"):
-        by_kind[kind] += cents
+    by_state = Counter[str]()
+    for (_kind, state), cents in totals_by_state(study).items():
         by_state[state] += cents
     return dashboard_page(
         study,
@@ -43,7 +45,7 @@ def _overview_page(study: Study, _: Parameters) -> str:
             for step, states in FUNNEL.items()
         },
         progress=_progress(study),
-        spend_by_kind=by_kind,
+        spend_by_kind=totals(study),
         spend_by_state=by_state,
         forecast=forecast(study),
         pay=hourly_pay(study),
@@ -53,18 +55,12 @@ def _overview_page(study: Study, _: Parameters) -> str:
 def _progress(study: Study) -> LineChart | None:
     """Workers' submissions so far, by stage."""
     now = time.time()
-    start = study.value(
-        "SELECT submitted_at FROM submissions WHERE +worker_id IS NOT NULL ORDER BY id LIMIT 1"
-    )
+    start = first_work_at(study)
     if start is None:
         return None
     width = max(now - start, 1) / TIME_STEPS
     counts: dict[str, Counter[int]] = defaultdict(Counter)
-    for stage, step, count in study.rows(
-        "SELECT stage, CAST((submitted_at - ?) / ? AS INTEGER), count(*) FROM submissions "
-        "WHERE +worker_id IS NOT NULL GROUP BY 1, 2",
-        *(start, width),
-    ):
+    for (stage, step), count in work_over_time(study, start, width).items():
         counts[stage][min(max(step, 0), TIME_STEPS - 1)] += count
     series: dict[str, list[Point]] = {}
     for stage in filter(counts.__contains__, study.settings.stages):

@@ -4,16 +4,17 @@ import asyncio
 import secrets
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from aiohttp import web
 from pydantic import Field
 
 from useevents.collection.dashboard.site import Parameters, action, checked, dashboard_page, in_thread, view
-from useevents.collection.evaluation.models import model_folders, open_checkpoint, stored_setting
-from useevents.collection.evaluation.narrator import MODELS
-from useevents.collection.study import Study
-from useevents.collection.web.site import STUDY, json_object
+from useevents.collection.stages.evaluation.models import model_folders, open_checkpoint, stored_setting
+from useevents.collection.stages.evaluation.stage import EvaluationStage
+from useevents.collection.store.lineup import first_setting_of_each_room, judged_models
+from useevents.collection.study.folder import Study
+from useevents.collection.web.site import STAGES, STUDY, json_object
 from useevents.errors import UserError
 from useevents.events import MAX_PHRASE, Phrase
 from useevents.training.play.game import Game, view_of
@@ -103,16 +104,14 @@ async def _play(app: web.Application, table: _Table, asked: Move) -> None:
             table.game.setting, asked.action, graph=asked.graph, constrained=asked.constrained
         ),
     )
-    table.game.advance(asked.action, *[await app[MODELS].answer(request) for request in requests])
+    models = cast(EvaluationStage, app[STAGES][EvaluationStage.name]).narrator.process
+    table.game.advance(asked.action, *[await models.answer(request) for request in requests])
     table.choices.append(asked)
 
 
 def _rooms(study: Study) -> dict[str, list[Room]]:
-    firsts = study.column(
-        "SELECT min(number) FROM evaluation_settings GROUP BY json_extract(setting, '$[0]')"
-    )
     return {
-        "held out": rooms_of(stored_setting(study, number) for number in sorted(firsts)),
+        "held out": rooms_of(stored_setting(study, number) for number in first_setting_of_each_room(study)),
         "starter": _starter_rooms(),
     }
 
@@ -130,7 +129,7 @@ def _play_page(study: Study, key: str, table: _Table | None) -> str:
             "now": view_of(setting),
             "graph": graph(world, world[actor].container),
         }
-    recipes = study.pairs("SELECT name, recipe FROM evaluation_models")
+    recipes = {name: model.recipe for name, model in judged_models(study).items()}
     # Whether each has ever seen a graph, which is then the default.
     models = {
         name: RECIPES[recipes.get(name, "I")].graph_dropout < 1 for name in study.settings.evaluation.names
@@ -141,8 +140,8 @@ def _play_page(study: Study, key: str, table: _Table | None) -> str:
 
 def _judgements_page(study: Study, asked: Baseline) -> str:
     # Imported here because it brings in scipy, which serving otherwise does without.
-    from useevents.collection.evaluation.report import judgement_report
-    from useevents.collection.evaluation.tables import report_tables
+    from useevents.collection.reports.judgement_report import judgement_report
+    from useevents.collection.reports.judgement_tables import report_tables
 
     try:
         report = judgement_report(study, asked.baseline)

@@ -6,10 +6,14 @@ from aiohttp import web
 from pydantic import BeforeValidator, Field
 
 from useevents.collection.dashboard.history import ShownWork, shown_work
-from useevents.collection.dashboard.site import Id, Parameters, action, dashboard_page, view, waiting_count
-from useevents.collection.reviews import Verdict, decide, review_queue, undo, work_of
-from useevents.collection.study import Study
-from useevents.collection.workers import find_worker, worker_by_id
+from useevents.collection.dashboard.site import Id, Parameters, action, dashboard_page, view
+from useevents.collection.store.decisions import covered_by, decision_by_id, recent_reasons
+from useevents.collection.store.review_queues import review_queue, reviewed_work, waiting_count
+from useevents.collection.store.submissions import Verdict, work_of
+from useevents.collection.store.workers import names_with_work, worker_by_id
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.reviews import decide, undo
+from useevents.collection.workflow.workers import find_worker
 from useevents.errors import UserError
 
 QUEUE_LENGTH = 2000
@@ -77,15 +81,8 @@ def _queue_page(study: Study, filters: Filters) -> str:
         total=len(queue),
         batch=SHEETS_AT_ONCE,
         works=_works(study, queue[:SHEETS_AT_ONCE]),
-        names=study.column(
-            "SELECT name FROM workers WHERE EXISTS (SELECT 1 FROM submissions WHERE worker_id = workers.id) "
-            "ORDER BY folded_name"
-        ),
-        reasons=study.column(
-            "SELECT reason FROM decisions WHERE NOT automatic AND verdict != 'approved' AND reason != '' "
-            "GROUP BY reason ORDER BY max(id) DESC LIMIT ?",
-            RECENT_REASONS,
-        ),
+        names=names_with_work(study),
+        reasons=recent_reasons(study, RECENT_REASONS),
     )
 
 
@@ -97,11 +94,8 @@ def _queue(study: Study, filters: Filters) -> list[int]:
     worker_id = find_worker(study, filters.worker).id if filters.worker else None
     if filters.show == "pending":
         return review_queue(study, filters.stage, worker_id)
-    return study.column(
-        "SELECT id FROM submissions s WHERE verdict != 'pending' AND ?1 IN (verdict, 'reviewed') "
-        "AND (?2 IS NULL OR stage = ?2) AND (?3 IS NULL OR worker_id = ?3) "
-        "ORDER BY (SELECT max(decision_id) FROM reviews WHERE submission_id = s.id) DESC, id DESC",
-        *(filters.show, filters.stage, worker_id),
+    return reviewed_work(
+        study, None if filters.show == "reviewed" else filters.show, filters.stage, worker_id
     )
 
 
@@ -141,7 +135,7 @@ def _decided(study: Study, submission_ids: list[int], asked: Decision) -> dict[s
 
 def _undo(study: Study, asked: Undo) -> dict[str, Any]:
     """Harmless if the decision has been undone already, from another tab or the command line."""
-    if not study.value("SELECT undone_at FROM decisions WHERE id = ?", asked.decision):
+    decision = decision_by_id(study, asked.decision)
+    if decision is None or decision.undone_at is None:
         undo(study, asked.decision)
-    covered = study.column("SELECT submission_id FROM reviews WHERE decision_id = ?", asked.decision)
-    return {"submissions": covered, "waiting": waiting_count(study)}
+    return {"submissions": covered_by(study, asked.decision), "waiting": waiting_count(study)}

@@ -12,9 +12,10 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from useevents.collection.pay.ledger import money
-from useevents.collection.study import Study
+from useevents.collection.store.review_queues import waiting_count
+from useevents.collection.study.folder import Study
 from useevents.collection.web.site import STUDY, html, json_object
+from useevents.collection.workflow.budget import money
 from useevents.errors import UserError, describe_invalid
 from useevents.frontends import charts
 from useevents.frontends.pages import render
@@ -117,10 +118,6 @@ def checked(model: type[P], given: Mapping[str, object]) -> P:
         return model.model_validate(given)
     except ValidationError as error:
         raise UserError(f"The request is not understood ({describe_invalid(error)}).") from None
-
-
-def waiting_count(study: Study) -> int:
-    return int(study.value("SELECT count(*) FROM submissions WHERE verdict = 'pending'"))
 
 
 def dashboard_page(study: Study, template: str, **context: object) -> str:

@@ -9,7 +9,6 @@ from typing import Any, Literal, get_args
 from aiohttp import web
 from pydantic import Base64Bytes, Field
 
-from useevents.collection.allowlist import WorkerSummary, set_standing, summarise_workers
 from useevents.collection.dashboard.site import (
     ROWS_PER_PAGE,
     Id,
@@ -19,13 +18,17 @@ from useevents.collection.dashboard.site import (
     dashboard_page,
     view,
 )
-from useevents.collection.pay.reports import hourly_pay
-from useevents.collection.quality.suggestions import suggestions
-from useevents.collection.sections import Access
-from useevents.collection.settings_file import edit_settings
-from useevents.collection.study import Study
+from useevents.collection.pay.hourly import hourly_pay
+from useevents.collection.reports.suggestions import suggestions
+from useevents.collection.reports.workers import WorkerSummary, summarise_workers
+from useevents.collection.store.flags import flagged_counts_by_worker
+from useevents.collection.store.workers import Standing, Worker, standing_counts, worker_by_id
+from useevents.collection.study.folder import Study
+from useevents.collection.study.sections import Access
+from useevents.collection.study.settings_file import edit_settings
 from useevents.collection.web.site import STUDY
-from useevents.collection.workers import Standing, Worker, ensure_worker, worker_by_id
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.workers import ensure_worker
 from useevents.errors import UserError
 from useevents.events import MAX_NAME, one_line
 
@@ -69,9 +72,7 @@ def attach_workers(app: web.Application) -> None:
 def _table_page(study: Study, table: Table) -> str:
     advice = {suggestion.worker.id: suggestion for suggestion in suggestions(study)}
     rates = {earned.worker_id: earned.cents_per_hour for earned in hourly_pay(study).workers}
-    flagged = study.pairs(
-        "SELECT worker_id, count(*) FROM submissions WHERE id IN (SELECT submission_id FROM flags) GROUP BY 1"
-    )
+    flagged = flagged_counts_by_worker(study)
     wanted = one_line(table.name).casefold()
 
     def is_wanted(worker: Worker) -> bool:
@@ -102,7 +103,7 @@ def _table_page(study: Study, table: Table) -> str:
         table=table,
         rows=found[table.offset : table.offset + ROWS_PER_PAGE],
         total=len(found),
-        standings=study.pairs("SELECT standing, count(*) FROM workers GROUP BY 1"),
+        standings=standing_counts(study),
         all_standings=get_args(Standing),
         flagged=flagged,
         advice=advice,

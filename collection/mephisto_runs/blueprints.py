@@ -20,7 +20,9 @@ from mephisto.data_model.assignment import InitializationData
 from mephisto.data_model.unit import Unit
 from mephisto.operations.registry import register_mephisto_abstraction
 
-from useevents.collection.stages import STAGE_CLASSES
+from useevents.collection.stages.registry import STAGE_CLASSES
+from useevents.collection.store.claims import claim_by_id
+from useevents.collection.store.submissions import submission_of_claim
 
 # Only frees the waiting thread: a quiz that is answered later still counts.
 ONBOARDING_SECONDS = 3600
@@ -31,14 +33,13 @@ class ClaimState(AgentState):
 
     def load_data(self) -> None:
         db = self.agent.db
-        row = db.study.row(
-            "SELECT payload, started_at, record, submitted_at FROM claims c "
-            "LEFT JOIN submissions s ON s.claim_id = c.id WHERE c.id = ?",
-            db.claim_of(self.agent),
+        claim_id = db.claim_of(self.agent)
+        claim = claim_by_id(db.study, claim_id) if claim_id else None
+        work = submission_of_claim(db.study, claim_id) if claim_id else None
+        self._data = {"inputs": claim and claim.payload, "outputs": work and json.loads(work.record)}
+        self.metadata = _AgentStateMetadata(
+            task_start=claim.started_at if claim else None, task_end=work.submitted_at if work else None
         )
-        payload, started_at, record, submitted_at = row or ("null", None, None, None)
-        self._data = {"inputs": json.loads(payload), "outputs": json.loads(record or "null")}
-        self.metadata = _AgentStateMetadata(task_start=started_at, task_end=submitted_at)
 
     def get_init_state(self) -> Any:
         return self._data["inputs"]

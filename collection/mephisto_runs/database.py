@@ -9,7 +9,7 @@ from mephisto.data_model.agent import Agent
 from mephisto.data_model.assignment import Assignment
 from mephisto.data_model.unit import Unit
 
-from useevents.collection.study import Study
+from useevents.collection.study.folder import Study
 
 MEPHISTO_FOLDER = "mephisto"
 

@@ -16,7 +16,7 @@ from mephisto.data_model.unit import Unit
 from mephisto.data_model.worker import Worker
 from mephisto.operations.registry import register_mephisto_abstraction
 
-from useevents.collection.recruiters import RECRUITER_CLASSES
+from useevents.collection.providers.registry import RECRUITER_CLASSES
 
 
 class StudyRequester(Requester):

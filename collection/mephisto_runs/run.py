@@ -20,7 +20,6 @@ from mephisto.operations.registry import get_crowd_provider_from_type
 from omegaconf import DictConfig, OmegaConf
 
 import useevents.collection.mephisto_runs.providers  # noqa: F401
-from useevents.collection import refusal
 from useevents.collection.mephisto_runs.architect import AiohttpArchitect, AiohttpArchitectArgs
 from useevents.collection.mephisto_runs.blueprints import (
     StageArgs,
@@ -30,6 +29,7 @@ from useevents.collection.mephisto_runs.blueprints import (
 )
 from useevents.collection.mephisto_runs.database import StudyMephistoDB
 from useevents.collection.mephisto_runs.qualifications import quiz_qualification, requirements
+from useevents.collection.workflow import refusal
 
 FOREVER_SECONDS = 2**31 - 1
 

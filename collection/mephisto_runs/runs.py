@@ -7,19 +7,22 @@ from unittest.mock import patch
 
 from mephisto.operations import operator as mephisto_operator
 
-from useevents.collection.claims import Claim, Visit, claim_by_id, held_claim
-from useevents.collection.gates import require_offer, take_work
-from useevents.collection.group_commit import GroupCommit
 from useevents.collection.mephisto_runs.database import StudyMephistoDB
 from useevents.collection.mephisto_runs.qualifications import Qualifications
 from useevents.collection.mephisto_runs.run import Run
-from useevents.collection.onboarding import quiz_result
-from useevents.collection.recruiters import RECRUITER_CLASSES
-from useevents.collection.results import settle_agent, stale_claims
-from useevents.collection.stage import Stage
-from useevents.collection.stages import STAGE_CLASSES
-from useevents.collection.study import Study
-from useevents.collection.workers import worker_by_id
+from useevents.collection.mephisto_runs.statuses import settle_agent, stale_claims
+from useevents.collection.providers.registry import RECRUITER_CLASSES
+from useevents.collection.stages.registry import STAGE_CLASSES
+from useevents.collection.store.changes import claims_changed_since, present_moment
+from useevents.collection.store.claims import Claim, claim_by_id, held_claim, open_claim_ids
+from useevents.collection.store.group_commit import GroupCommit
+from useevents.collection.store.submissions import submission_of_claim
+from useevents.collection.store.workers import worker_by_id
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.claims import Visit
+from useevents.collection.workflow.gates import require_offer, take_work
+from useevents.collection.workflow.quizzes import quiz_result
+from useevents.collection.workflow.stage import Stage
 
 # Workers' requests get a turn after this many of Mephisto's records have been updated.
 UPDATES_PER_TURN = 10
@@ -44,7 +47,7 @@ class Runs:
             for recruiter in RECRUITER_CLASSES
         }
         self._held: set[int] = set()
-        self._seen = self._latest_changes()
+        self._seen = present_moment(study)
         self._stale = set(stale_claims(self._db))
 
     def run_until(self, main: Coroutine[Any, Any, None]) -> None:
@@ -94,18 +97,9 @@ class Runs:
         for worker in self._qualifications.outdated_workers():
             self._qualifications.mephisto_worker(worker)
             await asyncio.sleep(0)
-        latest = self._latest_changes()
-        ended = self._held.difference(self._study.column("SELECT id FROM claims WHERE state = 'open'"))
-        self._stale |= ended.union(
-            self._study.column(
-                "SELECT claim_id FROM submissions WHERE id > ? AND claim_id IS NOT NULL UNION "
-                "SELECT claim_id FROM submissions s JOIN reviews r ON r.submission_id = s.id "
-                "WHERE claim_id IS NOT NULL AND r.decision_id IN "
-                "(SELECT id FROM decisions WHERE id > ? "
-                "UNION ALL SELECT id FROM decisions WHERE undone_at > ?)",
-                *self._seen,
-            )
-        )
+        latest = present_moment(self._study)
+        ended = self._held.difference(open_claim_ids(self._study))
+        self._stale |= ended.union(claims_changed_since(self._study, self._seen))
         self._held -= ended
         self._seen = latest
         for count, claim_id in enumerate(sorted(self._stale), 1):
@@ -114,15 +108,9 @@ class Runs:
             if count % UPDATES_PER_TURN == 0:
                 await asyncio.sleep(0)
 
-    def _latest_changes(self) -> tuple[int, int, float]:
-        [(submission, decision)] = self._study.rows(
-            "SELECT (SELECT max(id) FROM submissions), (SELECT max(id) FROM decisions)"
-        )
-        undone = self._study.value("SELECT max(undone_at) FROM decisions WHERE undone_at IS NOT NULL")
-        return submission or 0, decision or 0, undone or 0.0
-
     def _settle(self, claim_id: int) -> None:
-        verdict = self._study.value("SELECT verdict FROM submissions WHERE claim_id = ?", claim_id)
+        submission = submission_of_claim(self._study, claim_id)
+        verdict = submission.verdict if submission else None
         agent = self._db.agent_of(claim_id)
         if agent is None and verdict is not None:
             claim = claim_by_id(self._study, claim_id)

@@ -1,1 +1,1 @@
-"""The ledger, payout sheets, bonuses and forecasts."""
+"""Hourly pay, top-ups, payout sheets and the forecast."""

@@ -1,53 +1,36 @@
 """Paying bonuses. Prolific pays again if it is asked again, so each is asked for at most once."""
 
 import math
-from dataclasses import dataclass
 
-from useevents.collection.pay import ledger
 from useevents.collection.prolific.client import BulkBonus, NoEffect, Prolific, RemoteSubmission, parse
-from useevents.collection.prolific.listings import ask_for_sync, listing_by_id, sync_lock
-from useevents.collection.prolific.sittings import LIVE, sitting_by_id, take_status, update_sitting
-from useevents.collection.study import Study
+from useevents.collection.prolific.listings import sync_lock
+from useevents.collection.prolific.statuses import take_status
+from useevents.collection.store import ledger
+from useevents.collection.store.listings import ask_for_sync, listing_by_id
+from useevents.collection.store.sitting_payments import Bonus, bonus_amounts, unpaid_bonuses
+from useevents.collection.store.sittings import sitting_by_id
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.budget import can_afford, money
+from useevents.collection.workflow.sittings import update_sitting
 from useevents.errors import UserError
 
 # Fees and tax never come near this; an amount read in the wrong unit would pass it.
 MOST_MARKUP = 3
 
 
-@dataclass(frozen=True)
-class Bonus:
-    key: str
-    sitting_id: int
-    listing_id: int
-    submission: str
-    cents: int
-    state: ledger.EntryState
-    at: float
-
-
-def unpaid_bonuses(study: Study) -> list[Bonus]:
-    """Those that are owed, and those that were sent with no known outcome."""
-    rows = study.rows(
-        "SELECT b.key, t.id, t.listing_id, t.remote_id, e.cents, e.state, e.at FROM sitting_bonuses b "
-        "CROSS JOIN ledger e ON e.key = b.key JOIN sittings t ON t.id = b.sitting_id "
-        "WHERE e.state IN ('owed', 'sending') ORDER BY e.state DESC, e.id"
-    )
-    return [Bonus(*row) for row in rows]
-
-
 async def settle_bonus(study: Study, prolific: Prolific, bonus: Bonus) -> None:
     """Call only while holding the sync lock."""
     # With two under way on one submission, a payment that shows could be either.
-    if bonus.state == "owed" and _entries(study, bonus, "sending"):
+    if bonus.state == "owed" and bonus_amounts(study, bonus.sitting_id, "sending"):
         return
     remote = await prolific.get(RemoteSubmission, f"submissions/{bonus.submission}/")
     with study.transaction():
         sitting = take_status(study, bonus.sitting_id, remote.status)
         shown = [round(cents) for cents in remote.bonus_payments].count(bonus.cents)
         # Also true of one that is only owed here, if the study has been restored from a backup.
-        if shown > _entries(study, bonus, "paid").count(bonus.cents):
+        if shown > bonus_amounts(study, bonus.sitting_id, "paid").count(bonus.cents):
             ledger.move(study, bonus.key, "paid")
-    if ledger.entry_state(study, bonus.key) != "owed" or sitting.status in LIVE:
+    if ledger.entry_state(study, bonus.key) != "owed" or sitting.state == "live":
         return
     body = {
         "study_id": listing_by_id(study, bonus.listing_id).remote_id,
@@ -63,14 +46,6 @@ async def settle_bonus(study: Study, prolific: Prolific, bonus: Bonus) -> None:
     ledger.move(study, bonus.key, "paid")
 
 
-def _entries(study: Study, bonus: Bonus, state: ledger.EntryState) -> list[int]:
-    return study.column(
-        "SELECT e.cents FROM sitting_bonuses b JOIN ledger e ON e.key = b.key "
-        "WHERE b.sitting_id = ? AND e.state = ?",
-        *(bonus.sitting_id, state),
-    )
-
-
 def _record_intent(study: Study, bonus: Bonus, bulk: BulkBonus, worker_id: int | None) -> None:
     total = math.ceil(bulk.total_amount)
     if (
@@ -78,12 +53,12 @@ def _record_intent(study: Study, bonus: Bonus, bulk: BulkBonus, worker_id: int |
         or not bonus.cents <= total <= bonus.cents * MOST_MARKUP
     ):
         raise UserError(
-            f"Prolific would charge {ledger.money(study, total)} for a bonus of "
-            f"{ledger.money(study, bonus.cents)}, so it was not paid. Ask Prolific's support why."
+            f"Prolific would charge {money(study, total)} for a bonus of "
+            f"{money(study, bonus.cents)}, so it was not paid. Ask Prolific's support why."
         )
     with study.transaction():
         fee_key, fee = ledger.fee_key(bonus.key), total - bonus.cents
-        if not ledger.can_afford(study, fee - study.value("SELECT cents FROM ledger WHERE key = ?", fee_key)):
+        if not can_afford(study, fee - ledger.entry_cents(study, fee_key)):
             raise UserError("A bonus's fee would pass the budget. Raise budget.cap_cents in study.toml.")
         ledger.enter(study, fee_key, "fee", fee, "owed", worker_id)
         ledger.move(study, bonus.key, "sending")

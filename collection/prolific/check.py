@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import aiohttp
 
-from useevents.collection.pay.ledger import money, spare_cents
 from useevents.collection.prolific.client import Account, NamedStudy, Prolific
-from useevents.collection.prolific.listings import RECRUITING, listings, require_one_service
+from useevents.collection.prolific.listings import require_one_service
 from useevents.collection.prolific.publishing import require_public_address, workspace_balance
 from useevents.collection.prolific.steering import ARRIVAL_PATH
-from useevents.collection.study import Study
+from useevents.collection.store.listings import RECRUITING, listings
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.budget import money, spare_cents
 from useevents.errors import UserError
 
 

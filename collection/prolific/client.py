@@ -11,7 +11,7 @@ import aiohttp
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from yarl import URL
 
-from useevents.collection.prolific.settings import ProlificSettings
+from useevents.collection.study.prolific_settings import ProlificSettings
 from useevents.errors import UserError, describe_invalid
 from useevents.events import one_line
 

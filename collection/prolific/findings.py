@@ -2,16 +2,18 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from useevents.collection.pay import ledger
-from useevents.collection.pay.reports import DAY
-from useevents.collection.prolific.bonuses import unpaid_bonuses
-from useevents.collection.prolific.listings import Listing, listings, vacant_places
-from useevents.collection.prolific.sittings import APPROVED, AWAITING, LEFT, MISSING, Sitting, sittings_where
-from useevents.collection.study import Study
+from useevents.collection.pay.hourly import DAY
+from useevents.collection.prolific.listings import vacant_places
+from useevents.collection.prolific.statuses import approves_itself_at
+from useevents.collection.store import ledger
+from useevents.collection.store.listings import Listing, listings
+from useevents.collection.store.sitting_payments import amounts_entered_for, unpaid_bonuses
+from useevents.collection.store.sittings import Sitting, all_sittings, sitting_counts
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.budget import money
 
 WARNING_DAYS = 7
 
@@ -28,20 +30,18 @@ class Finding:
 def listing_summaries(study: Study) -> list[dict[str, object]]:
     summaries = []
     for listing in listings(study):
-        counts = Counter(
-            study.pairs("SELECT status, count(*) FROM sittings WHERE listing_id = ? GROUP BY 1", listing.id)
-        )
+        counts = sitting_counts(study, listing.id)
         summary: dict[str, object] = {
             "stage": listing.stage,
             "id": listing.remote_id,
             "status": "stopped" if listing.is_over else listing.status.lower(),
             "agreed": listing.most_places,
             "open": vacant_places(study, listing),
-            "at_work": counts["RESERVED"] + counts["ACTIVE"],
-            "to_review": counts[AWAITING],
-            "approved": sum(counts[status] for status in APPROVED),
-            "left": sum(counts[status] for status in LEFT),
-            "rejected": counts["REJECTED"],
+            "at_work": counts["live"],
+            "to_review": counts["awaiting"],
+            "approved": counts["approved"],
+            "left": counts["left"],
+            "rejected": counts["rejected"],
             "note": "You have paused it." if listing.wish == "paused" else listing.hold,
         }
         summaries.append(summary)
@@ -53,7 +53,7 @@ def unknown_outcomes(study: Study) -> list[Finding]:
         Finding(
             "unknown_outcome",
             bonus.key,
-            f"A bonus of {ledger.money(study, bonus.cents)} on {bonus.submission} was sent "
+            f"A bonus of {money(study, bonus.cents)} on {bonus.submission} was sent "
             f"{(time.time() - bonus.at) / 60:,.0f} minutes ago, with no answer, and does not show yet. If it "
             "never does, settle it with 'useevents pay resolve'.",
         )
@@ -66,7 +66,7 @@ def findings(study: Study) -> list[Finding]:
     found = unknown_outcomes(study)
     for listing in listings(study):
         found += _of_listing(study, listing)
-    for sitting in sittings_where(study, "t.status NOT IN ('RESERVED', 'ACTIVE')"):
+    for sitting in all_sittings(study):
         if finding := _of_sitting(study, sitting):
             found.append(Finding(finding[0], sitting.remote_id, finding[1]))
     return found
@@ -75,38 +75,32 @@ def findings(study: Study) -> list[Finding]:
 def _of_listing(study: Study, listing: Listing) -> Iterator[Finding]:
     if listing.problem:
         yield Finding("sync_failed", listing.stage, listing.problem)
-    [(cents, entries)] = study.rows(
-        "WITH keys(key) AS (SELECT 'sitting:' || id FROM sittings WHERE listing_id = ?1 UNION ALL "
-        "SELECT key FROM sitting_bonuses JOIN sittings t ON t.id = sitting_id WHERE listing_id = ?1) "
-        "SELECT total(cents), count(*) FROM keys "
-        "CROSS JOIN ledger e ON e.key IN (keys.key, keys.key || ':fee') WHERE +state != 'void'",
-        listing.id,
-    )
+    amounts = amounts_entered_for(study, listing.id)
     # Each entry may be rounded differently there.
-    if listing.charged_cents > cents + entries:
+    if (excess := listing.charged_cents - sum(amounts)) > len(amounts):
         yield Finding(
             "charged_more",
             listing.stage,
-            f"Prolific has charged {ledger.money(study, listing.charged_cents - int(cents))} more than the "
+            f"Prolific has charged {money(study, excess)} more than the "
             "ledger holds, as after a bonus or a raise made on its site. Lower budget.cap_cents by as much.",
         )
 
 
 def _of_sitting(study: Study, sitting: Sitting) -> tuple[str, str] | None:
     work = f"{sitting.done} of its {sitting.items} items"
-    days = max(0, math.floor((sitting.approves_itself_at - time.time()) / DAY))
+    days = max(0, math.floor((approves_itself_at(sitting) - time.time()) / DAY))
     clock = f"Prolific pays it in full in {days} days"
-    if sitting.status == MISSING:
+    if sitting.state == "missing":
         return "not_on_prolific", f"The study has {work}, and Prolific no longer knows it. Ask its support."
-    if sitting.status == "REJECTED" and sitting.rejected < sitting.done:
+    if sitting.state == "rejected" and sitting.rejected < sitting.done:
         return "unpaid_work", "It was rejected on Prolific's site, but not all of its work is rejected here."
-    if sitting.status in APPROVED and ledger.entry_state(study, sitting.items_key) in ("sending", "paid"):
+    if sitting.state == "approved" and ledger.entry_state(study, sitting.items_key) in ledger.SENT:
         return "paid_both_ways", "It was approved on Prolific's site after its items were paid as a bonus."
-    if sitting.status in APPROVED and not sitting.is_finished:
+    if sitting.state == "approved" and not sitting.is_finished:
         return "missing_work", f"It has been paid in full, and the study has {work}."
-    if sitting.status in LEFT and sitting.pending and sitting.outcome is None:
+    if sitting.state == "left" and sitting.pending and sitting.outcome is None:
         return "bonus_waits", f"It was left with {work}, which are paid once you have reviewed them."
-    if sitting.status != AWAITING or sitting.outcome in ("approved", "rejected"):
+    if sitting.state != "awaiting" or sitting.outcome in ("approved", "rejected"):
         return None
     decide = (
         "Its return has been asked for." if sitting.return_requested else "See 'useevents prolific decide'."

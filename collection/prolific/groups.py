@@ -1,11 +1,12 @@
 """Participant groups, which keep Prolific from offering a stage to people whom we would turn away."""
 
-from useevents.collection.onboarding import QUIZ_TRIES
 from useevents.collection.prolific.client import Group, Identified, Member, Prolific, parse
-from useevents.collection.prolific.listings import Listing
-from useevents.collection.prolific.settings import PROLIFIC_ID
-from useevents.collection.prolific.sittings import AWAITING, sittings_where
-from useevents.collection.study import Study
+from useevents.collection.store.applicants import Applicant, applicants_for
+from useevents.collection.store.listings import Listing, add_participant_group, participant_group
+from useevents.collection.store.sittings import sittings_in_state
+from useevents.collection.study.folder import Study
+from useevents.collection.study.prolific_settings import PROLIFIC_ID
+from useevents.collection.workflow.admission import barriers
 from useevents.errors import UserError
 
 
@@ -17,41 +18,36 @@ def workspace_of(study: Study) -> str:
 
 async def sync_groups(study: Study, prolific: Prolific, listing: Listing) -> list[dict[str, object]]:
     """Bring the listing's groups up to date. Returns the filters that apply them."""
-    groups = {"blocklist": (f"not for {listing.stage}", _excluded(study, listing))}
+    people = [one for one in applicants_for(study, listing.stage) if PROLIFIC_ID.fullmatch(one.folded_name)]
+    groups = {"blocklist": (f"not for {listing.stage}", _excluded(study, listing, people))}
     if listing.allowlist:
-        groups["allowlist"] = (
-            "allowed",
-            set(study.column("SELECT id FROM workers WHERE standing = 'allowed'")),
-        )
+        groups["allowlist"] = ("allowed", {one.folded_name for one in people if one.standing == "allowed"})
     filters: list[dict[str, object]] = []
-    for kind, (label, worker_ids) in groups.items():
+    for kind, (label, wanted) in groups.items():
         group_id = await _group(study, prolific, f"useevents {study.id}: {label}")
-        names = study.pairs("SELECT id, folded_name FROM workers")
-        wanted = {names[one] for one in worker_ids if PROLIFIC_ID.fullmatch(names[one])}
         path = f"participant-groups/{group_id}/participants/"
         members = {member.participant_id for member in await prolific.every(Member, path)}
-        for method, people in (("DELETE", members - wanted), ("POST", wanted - members)):
-            if people:
-                await prolific.call(method, path, {"participant_ids": sorted(people)})
+        for method, ids in (("DELETE", members - wanted), ("POST", wanted - members)):
+            if ids:
+                await prolific.call(method, path, {"participant_ids": sorted(ids)})
         filters.append({"filter_id": f"participant_group_{kind}", "selected_values": [group_id]})
     return filters
 
 
-def _excluded(study: Study, listing: Listing) -> set[int]:
-    settings = study.settings.stages[listing.stage]
-    excluded = study.column(
-        "SELECT id FROM workers w WHERE standing IN ('blocked', 'withdrawn') "
-        "OR (SELECT count(*) FROM submissions WHERE worker_id = w.id AND stage = ?1) > ?2 "
-        "OR (?3 AND (SELECT sum(NOT passed) FROM quiz_tries WHERE worker_id = w.id AND stage = ?1) >= ?4)",
-        *(listing.stage, max(0, settings.max_per_worker - listing.items), settings.quiz, QUIZ_TRIES),
-    )
+def _excluded(study: Study, listing: Listing, people: list[Applicant]) -> set[str]:
+    # Access is kept by the allowlist's own group, and by pausing.
+    settings = study.settings.stages[listing.stage].model_copy(update={"access": "open"})
     # Prolific pays an unfinished submission in the end, so nobody may pile them up.
-    waiting = sittings_where(study, "t.status = ? AND t.ending IS NOT 'finish'", AWAITING)
-    return {*excluded, *(one.worker_id for one in waiting if one.worker_id and not one.is_finished)}
+    piling_up = {one.worker_id for one in sittings_in_state(study, "awaiting") if not one.is_finished}
+    return {
+        one.folded_name
+        for one in people
+        if one.worker_id in piling_up or any(barriers(one, settings, listing.items))
+    }
 
 
 async def _group(study: Study, prolific: Prolific, name: str) -> str:
-    known: str | None = study.value("SELECT remote_id FROM participant_groups WHERE name = ?", name)
+    known = participant_group(study, name)
     if known is None:
         workspace = workspace_of(study)
         existing = await prolific.every(Group, "participant-groups/", workspace_id=workspace)
@@ -59,5 +55,5 @@ async def _group(study: Study, prolific: Prolific, name: str) -> str:
         if known is None:
             body = {"workspace_id": workspace, "name": name}
             known = parse(Identified, await prolific.call_once("POST", "participant-groups/", body)).id
-        study.insert("participant_groups", name=name, remote_id=known)
+        add_participant_group(study, name, known)
     return known

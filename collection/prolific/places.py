@@ -1,15 +1,10 @@
 """How many places a listing should have, given the work and the budget."""
 
-from useevents.collection.pay.ledger import spare_cents
-from useevents.collection.prolific.listings import (
-    Listing,
-    current_listing,
-    fund_places,
-    places_taken,
-    vacant_places,
-)
-from useevents.collection.prolific.sittings import live_sittings, promised_items
-from useevents.collection.stage import Stage
+from useevents.collection.prolific.listings import fund_places, places_taken, vacant_places
+from useevents.collection.store.listings import Listing, current_listing
+from useevents.collection.workflow.budget import spare_cents
+from useevents.collection.workflow.sittings import live_sittings, promised_items
+from useevents.collection.workflow.stage import Stage
 
 NO_WORK = "There is no work for more people just now."
 NO_MONEY = "The budget has no room for more places. Raise budget.cap_cents in study.toml."
@@ -35,7 +30,7 @@ def plan_places(stage: Stage, listing: Listing) -> tuple[int, str]:
     if not funded:
         return 0, NO_MONEY
     vacant = vacant_places(study, listing)
-    working = sum(sitting.listing_id == listing.id for _, sitting in live_sittings(study))
+    working = sum(sitting.listing_id == listing.id for sitting in live_sittings(study))
     wanted = min(wanted, study.settings.prolific.places_at_once - working) - vacant
     agreed = listing.most_places - max(listing.places, places_taken(study, listing))
     more = max(0, min(wanted, agreed))

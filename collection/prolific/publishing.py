@@ -8,25 +8,27 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 
-from useevents.collection.items import item_counts
-from useevents.collection.pay.ledger import money, require_room, spare_cents
-from useevents.collection.pay.reports import EVENT_STAGES, forecast
+from useevents.collection.pay.forecast import EVENT_STAGES, forecast
 from useevents.collection.prolific.client import Balance, Prolific
 from useevents.collection.prolific.groups import workspace_of
-from useevents.collection.prolific.listings import (
+from useevents.collection.prolific.listings import require_one_service
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.items import item_counts
+from useevents.collection.store.listings import (
     SYNCS_ASKED,
     SYNCS_SERVED,
     Listing,
     Wish,
+    add_listing,
     ask_for_sync,
     current_listing,
-    listing_by_id,
-    require_one_service,
+    listings,
     update_listing,
 )
-from useevents.collection.stage import Stage
-from useevents.collection.stages import stages_of
-from useevents.collection.study import Study
+from useevents.collection.store.tallies import item_times
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.budget import money, require_room, spare_cents
+from useevents.collection.workflow.stage import Stage
 from useevents.errors import UserError
 from useevents.events import KINDS
 
@@ -141,8 +143,8 @@ def publish(study: Study, terms: Quote) -> Listing:
     """Record the researcher's yes. Only a running server opens places, so nobody is sent to a dead link."""
     with study.transaction():
         _require_unlisted(study, terms.stage)
-        listing_id = study.insert(
-            "listings",
+        listing = add_listing(
+            study,
             **asdict(terms),
             reference=f"useevents {study.id} {terms.stage} {secrets.token_hex(4)}",
             rehearsal=study.settings.prolific.rehearsal,
@@ -150,7 +152,7 @@ def publish(study: Study, terms: Quote) -> Listing:
             completion_code=secrets.token_hex(4).upper(),
         )
         ask_for_sync(study)
-    return listing_by_id(study, listing_id)
+    return listing
 
 
 def published_listing(study: Study, name: str) -> Listing:
@@ -170,7 +172,7 @@ def agree_to_more_places(study: Study, name: str, places: int) -> None:
 def set_wish(study: Study, stages: Sequence[str], wish: Wish) -> None:
     """For the stages named, or else for all that are on Prolific."""
     with study.transaction():
-        for name in set(stages or study.column("SELECT stage FROM listings WHERE wish != 'stopped'")):
+        for name in set(stages or (one.stage for one in listings(study) if one.wish != "stopped")):
             update_listing(study, published_listing(study, name), wish=wish, may_resume=wish == "active")
         ask_for_sync(study)
 
@@ -192,10 +194,10 @@ def _require_unlisted(study: Study, name: str) -> None:
 
 
 def _measured_minutes(study: Study, name: str) -> float:
-    seconds = study.column("SELECT seconds FROM submissions WHERE stage = ? AND seconds > 0", name)
+    seconds = item_times(study, name)
     if len(seconds) < TIMED_ITEMS_NEEDED:
         raise UserError(f"Too few {name} items have been timed. Say how long one takes with --minutes.")
-    return float(statistics.median(seconds) / 60)
+    return statistics.median(seconds) / 60
 
 
 def _items_expected(stage: Stage) -> int:

@@ -3,18 +3,12 @@
 import time
 
 from useevents.collection.prolific.client import Prolific, RemoteSubmission, parse
-from useevents.collection.prolific.listings import Listing, ask_for_sync
-from useevents.collection.prolific.sittings import (
-    AWAITING,
-    LEFT,
-    Sitting,
-    find_sitting,
-    set_outcome,
-    sittings_where,
-    take_status,
-    update_sitting,
-)
-from useevents.collection.study import Study
+from useevents.collection.prolific.statuses import approves_itself_at, take_status
+from useevents.collection.store.listings import Listing, ask_for_sync
+from useevents.collection.store.sittings import Sitting, find_sitting, unsettled_sittings
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.outcomes import last_reviewed_at, settle_sitting
+from useevents.collection.workflow.sittings import set_outcome, update_sitting
 from useevents.errors import UserError
 from useevents.events import MAX_TEXT, one_line
 
@@ -22,50 +16,17 @@ from useevents.events import MAX_TEXT, one_line
 def settle_reviewed(study: Study, listing: Listing) -> None:
     """Set the outcome of each sitting whose reviews have stood for the undo time."""
     with study.transaction():
-        for sitting in sittings_where(
-            study,
-            f"l.id = ? AND t.outcome IS NULL AND t.status IN {(AWAITING, *LEFT)} "
-            "AND EXISTS (SELECT 1 FROM claims WHERE sitting_id = t.id AND +state = 'submitted')",
-            listing.id,
-        ):
-            if not _reviews_stand(study, sitting):
-                continue
-            if sitting.status in LEFT:
-                set_outcome(study, sitting, "by_item")
-            elif sitting.rejected == sitting.done:
-                # A rejection that was taken back on Prolific's site is not made again.
-                if not sitting.rejection_reason:
-                    set_outcome(study, sitting, "rejected", _reasons(study, sitting))
-            elif sitting.is_finished:
-                set_outcome(study, sitting, "approved")
+        for sitting in unsettled_sittings(study, listing.id):
+            if _reviews_stand(study, sitting):
+                settle_sitting(study, sitting)
 
 
 def _reviews_stand(study: Study, sitting: Sitting) -> bool:
     # Nobody waits for ever: work that is never reviewed is paid when Prolific would have paid it.
-    if sitting.pending and time.time() < sitting.approves_itself_at:
+    if sitting.pending and time.time() < approves_itself_at(sitting):
         return False
-    reviewed_at = study.value(
-        "SELECT max(coalesce(d.undone_at, d.at)) FROM claims c JOIN submissions s ON s.claim_id = c.id "
-        "JOIN reviews r ON r.submission_id = s.id JOIN decisions d ON d.id = r.decision_id "
-        "WHERE c.sitting_id = ?",
-        sitting.id,
-    )
-    return time.time() >= max(reviewed_at or 0, sitting.status_at) + study.settings.prolific.undo_minutes * 60
-
-
-def _reasons(study: Study, sitting: Sitting) -> str:
-    reasons = study.column(
-        "SELECT DISTINCT (SELECT d.reason FROM reviews r JOIN decisions d ON d.id = r.decision_id "
-        "WHERE r.submission_id = s.id AND d.undone_at IS NULL ORDER BY d.id DESC LIMIT 1) "
-        "FROM claims c JOIN submissions s ON s.claim_id = c.id WHERE c.sitting_id = ?",
-        sitting.id,
-    )
-    return " / ".join(reasons)[:MAX_TEXT]
-
-
-def unsent_outcomes(study: Study, listing: Listing) -> list[Sitting]:
-    condition = "l.id = ? AND t.status = ? AND t.outcome IN ('approved', 'rejected')"
-    return sittings_where(study, condition, listing.id, AWAITING)
+    changed_at = max(last_reviewed_at(study, sitting), sitting.status_at)
+    return time.time() >= changed_at + study.settings.prolific.undo_minutes * 60
 
 
 async def send_outcome(study: Study, prolific: Prolific, sitting: Sitting) -> None:
@@ -86,7 +47,7 @@ def undecided_sitting(study: Study, remote_id: str) -> Sitting:
     sitting = find_sitting(study, remote_id.strip().lower())
     if sitting is None:
         raise UserError(f"There is no Prolific submission {remote_id}. 'useevents prolific sync' lists them.")
-    if sitting.status != AWAITING or sitting.outcome in ("approved", "rejected"):
+    if sitting.state != "awaiting" or sitting.outcome in ("approved", "rejected"):
         raise UserError(
             f"Submission {remote_id} waits for no decision: it is {sitting.outcome or sitting.status}."
         )

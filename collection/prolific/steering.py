@@ -2,7 +2,6 @@
 
 from html import escape
 
-from useevents.collection.pay.ledger import money
 from useevents.collection.prolific.client import (
     Identified,
     NamedStudy,
@@ -11,17 +10,12 @@ from useevents.collection.prolific.client import (
     RemoteStudy,
     parse,
 )
-from useevents.collection.prolific.listings import (
-    Listing,
-    fund_places,
-    listing_by_id,
-    places_taken,
-    update_listing,
-    vacant_places,
-)
+from useevents.collection.prolific.listings import fund_places, places_taken, vacant_places
 from useevents.collection.prolific.places import plan_places
-from useevents.collection.stages import stages_of
-from useevents.collection.study import Study
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.listings import Listing, listing_by_id, update_listing
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.budget import money
 
 ARRIVAL_PATH = "/prolific"
 ARRIVAL_QUERY = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"

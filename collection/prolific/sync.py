@@ -7,7 +7,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
-from useevents.collection.prolific.bonuses import settle_bonus, unpaid_bonuses
+from useevents.collection.prolific.bonuses import settle_bonus
 from useevents.collection.prolific.client import (
     NoEffect,
     Prolific,
@@ -16,28 +16,16 @@ from useevents.collection.prolific.client import (
     RemoteSubmission,
 )
 from useevents.collection.prolific.groups import sync_groups
-from useevents.collection.prolific.listings import (
-    Listing,
-    fund_places,
-    listing_by_id,
-    listings,
-    require_one_service,
-    sync_lock,
-    update_listing,
-)
-from useevents.collection.prolific.reviews import send_outcome, settle_reviewed, unsent_outcomes
-from useevents.collection.prolific.sittings import (
-    APPROVED,
-    AWAITING,
-    MISSING,
-    add_sitting,
-    find_sitting,
-    set_status,
-    sitting_by_id,
-)
+from useevents.collection.prolific.listings import fund_places, require_one_service, sync_lock
+from useevents.collection.prolific.reviews import send_outcome, settle_reviewed
+from useevents.collection.prolific.statuses import MISSING, state_of
 from useevents.collection.prolific.steering import hold_back, open_places
-from useevents.collection.study import Study
-from useevents.collection.workers import ensure_worker
+from useevents.collection.store.listings import Listing, listing_by_id, listings, update_listing
+from useevents.collection.store.sitting_payments import listings_with_unpaid_sittings, unpaid_bonuses
+from useevents.collection.store.sittings import find_sitting, remote_facts, unsent_outcomes
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.sittings import add_sitting, set_state
+from useevents.collection.workflow.workers import ensure_worker
 from useevents.errors import UserError
 
 MOST_UNANSWERED = 3
@@ -53,11 +41,7 @@ class _Charges(BaseModel):
 
 
 def unfinished_listings(study: Study) -> list[Listing]:
-    unsettled = study.column(
-        "SELECT DISTINCT listing_id FROM sittings t WHERE EXISTS (SELECT 1 FROM ledger "
-        "WHERE key IN ('sitting:' || t.id, 'sitting:' || t.id || ':items') "
-        "AND +state NOT IN ('paid', 'void'))"
-    ) + [bonus.listing_id for bonus in unpaid_bonuses(study)]
+    unsettled = listings_with_unpaid_sittings(study) + [bonus.listing_id for bonus in unpaid_bonuses(study)]
     return [
         listing
         for listing in listings(study)
@@ -116,7 +100,7 @@ async def _pay(study: Study, prolific: Prolific, listing: Listing, problems: lis
     bonuses = [bonus for bonus in unpaid_bonuses(study) if bonus.listing_id == listing.id]
     unanswered = 0
     for payment in [
-        *(partial(send_outcome, study, prolific, sitting) for sitting in unsent_outcomes(study, listing)),
+        *(partial(send_outcome, study, prolific, sitting) for sitting in unsent_outcomes(study, listing.id)),
         *(partial(settle_bonus, study, prolific, bonus) for bonus in bonuses),
     ]:
         try:
@@ -130,7 +114,7 @@ async def _pay(study: Study, prolific: Prolific, listing: Listing, problems: lis
 
 
 async def _read(study: Study, prolific: Prolific, listing: Listing) -> RemoteStudy:
-    known = study.pairs("SELECT remote_id, id FROM sittings WHERE listing_id = ?", listing.id)
+    known = remote_facts(study, listing.id)
     submissions = await prolific.submissions(str(listing.remote_id))
     # The list can shift under its pages, so what it lacks is asked for by name.
     for remote_id in known.keys() - submissions.keys():
@@ -139,7 +123,8 @@ async def _read(study: Study, prolific: Prolific, listing: Listing) -> RemoteStu
         except NoEffect as error:
             if error.status not in (400, 404):
                 raise
-            unused = sitting_by_id(study, known[remote_id]).arrived_at is None
+            sitting = find_sitting(study, remote_id)
+            unused = sitting is None or sitting.arrived_at is None
             submissions[remote_id] = RemoteSubmission(id=remote_id, status="RETURNED" if unused else MISSING)
     remote = await prolific.get(RemoteStudy, f"studies/{listing.remote_id}/")
     with study.transaction():
@@ -152,18 +137,15 @@ async def _read(study: Study, prolific: Prolific, listing: Listing) -> RemoteStu
 
 
 def _record_submissions(study: Study, listing: Listing, submissions: dict[str, RemoteSubmission]) -> None:
-    rows = study.rows(
-        "SELECT remote_id, status, completed_at, return_requested FROM sittings WHERE listing_id = ?",
-        listing.id,
-    )
-    recorded = {remote_id: tuple(facts) for remote_id, *facts in rows}
+    recorded = remote_facts(study, listing.id)
     for remote in submissions.values():
         requested = remote.return_requested is not None
         if recorded.get(remote.id) == (remote.status, remote.completed, requested):
             continue
         sitting = find_sitting(study, remote.id) or add_sitting(study, listing, remote.id, "RESERVED")
+        state = state_of(remote.status)
         columns: dict[str, object] = {"completed_at": remote.completed, "return_requested": requested}
         # Of people who never came to us, only those who ask to be paid are recorded.
-        if sitting.worker_id is None and remote.participant and remote.status in (AWAITING, *APPROVED):
+        if sitting.worker_id is None and remote.participant and state in ("awaiting", "approved"):
             columns["worker_id"] = ensure_worker(study, remote.participant).id
-        set_status(study, sitting, remote.status, **columns)
+        set_state(study, sitting, state, remote.status, **columns)

@@ -9,7 +9,7 @@ from typing import Any
 from aiohttp import ClientSession
 from yarl import URL
 
-from useevents.collection.onboarding import quiz_for
+from useevents.collection.study.texts import quiz_for
 
 _TASK = re.compile(r'<script type="application/json" id="task">(.*?)</script>', re.DOTALL)
 RATE_LIMIT_REST_SECONDS = 0.2

@@ -10,21 +10,24 @@ from typing import Any, Literal
 
 from aiohttp import ClientSession
 
-from useevents.collection.allowlist import set_standing, summarise_workers
 from useevents.collection.dashboard.app import dashboard_path
-from useevents.collection.exporting import export_dataset
-from useevents.collection.invites import Invites
-from useevents.collection.items import item_counts
-from useevents.collection.quality.settings import QualitySettings
-from useevents.collection.review_sheet import compare, review_sheet
-from useevents.collection.reviews import decide, review_queue
+from useevents.collection.providers.invites import Invites
+from useevents.collection.reports.review_sheet import compare, review_sheet
+from useevents.collection.reports.workers import summarise_workers
 from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
 from useevents.collection.scripted.served import served
 from useevents.collection.scripted.work import CarefulWork, careless_answers, right_grounding
-from useevents.collection.settings import Settings, Targets
-from useevents.collection.settings_file import edit_settings
-from useevents.collection.status import targets_reached
-from useevents.collection.study import Study, create_study
+from useevents.collection.store.items import item_counts
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.study.creating import create_study
+from useevents.collection.study.folder import Study
+from useevents.collection.study.quality_settings import QualitySettings
+from useevents.collection.study.settings import Settings, Targets
+from useevents.collection.study.settings_file import edit_settings
+from useevents.collection.transfer.exporting import export_dataset
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.items import targets_reached
+from useevents.collection.workflow.reviews import decide
 from useevents.errors import UserError
 from useevents.events import KINDS, Grounding, Invalid
 from useevents.progress import note

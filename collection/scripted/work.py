@@ -4,7 +4,7 @@ import tomllib
 from collections import Counter
 from typing import Any
 
-from useevents.collection.study import DATA_FOLDER
+from useevents.collection.study.texts import DATA_FOLDER
 from useevents.events import FinalObject, Grounding, Invalid, Kind, Location, Narration, Record, Role, Thing
 from useevents.frontends import grounding_answers, narration_form
 

@@ -1,1 +1,1 @@
-"""The server, and the workers' side of its site."""
+"""The site's guards, and the workers' side of it."""

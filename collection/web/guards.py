@@ -1,44 +1,22 @@
 """Limits and headers for every request, and one way of reporting what went wrong."""
 
 import sqlite3
-import time
-from collections import OrderedDict
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from useevents.collection.refusal import Refusal
 from useevents.collection.web.site import refusal_page
+from useevents.collection.workflow.refusal import Refusal
 from useevents.errors import storage_problem
 from useevents.progress import note
 
 MAX_BODY_BYTES = 256 * 1024
-BURST_REQUESTS = 200
-REQUESTS_PER_SECOND = 50
-MAX_TRACKED_CALLERS = 20_000
 SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     # Links carry the worker's token.
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-class RateLimit:
-    """A token bucket for each caller. Callers are links, since behind a proxy everyone has one address."""
-
-    def __init__(self) -> None:
-        self._buckets: OrderedDict[object, tuple[float, float]] = OrderedDict()
-
-    def spend(self, caller: object) -> None:
-        now = time.monotonic()
-        tokens, then = self._buckets.pop(caller, (BURST_REQUESTS, now))
-        tokens = min(BURST_REQUESTS, tokens + (now - then) * REQUESTS_PER_SECOND)
-        self._buckets[caller] = (tokens - 1 if tokens >= 1 else tokens, now)
-        if len(self._buckets) > MAX_TRACKED_CALLERS:
-            self._buckets.popitem(last=False)
-        if tokens < 1:
-            raise Refusal("too_frequent", "Too many requests", "Please wait a moment.", 429, temporary=True)
 
 
 @web.middleware

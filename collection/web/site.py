@@ -4,19 +4,22 @@ import asyncio
 import json
 import logging
 import sqlite3
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
 from aiohttp import web
 
-from useevents.collection.refusal import Refusal
-from useevents.collection.study import Study
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.jobs import Job
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.stage import Stage
 from useevents.errors import UserError, storage_problem
 from useevents.frontends.pages import render
 from useevents.progress import note
 
 STUDY = web.AppKey("study", Study)
+STAGES = web.AppKey("stages", dict[str, Stage])
 RETRY_PAGE_SECONDS = 10
 
 
@@ -49,20 +52,20 @@ async def json_object(request: web.Request) -> dict[str, Any]:
     return body
 
 
-def repeat(app: web.Application, seconds: float, job: Callable[[], Awaitable[None]]) -> None:
+def repeat(app: web.Application, job: Job) -> None:
     """Run a job over and over while the site is up. A fault is reported once, and the job is tried again."""
 
     async def keep_going() -> None:
         reported = None
         while True:
             try:
-                await job()
+                await job.run()
                 reported = None
             except Exception as error:
                 if str(error) != reported:
                     _report(error)
                 reported = str(error)
-            await asyncio.sleep(seconds)
+            await asyncio.sleep(job.seconds)
 
     async def lifetime(app: web.Application) -> AsyncIterator[None]:
         task = asyncio.create_task(keep_going())
@@ -72,6 +75,8 @@ def repeat(app: web.Application, seconds: float, job: Callable[[], Awaitable[Non
             await task
 
     app.cleanup_ctx.append(lifetime)
+    if stop := job.stop:
+        app.on_cleanup.append(lambda _: stop())
 
 
 def _report(error: Exception) -> None:

@@ -6,26 +6,23 @@ from functools import partial
 
 from aiohttp import web
 
-from useevents.collection import refusal
-from useevents.collection.claims import Claim, Visit, claim_by_key, held_claim
-from useevents.collection.gates import require_good_standing
 from useevents.collection.mephisto_runs.runs import Runs
-from useevents.collection.onboarding import (
-    QUIZ_TRIES,
-    consent_paragraphs,
-    quiz_for,
-    quiz_result,
-    quiz_tries,
-    record_consent,
-    record_quiz_try,
-)
-from useevents.collection.pay.ledger import money
-from useevents.collection.recruiter import Recruiter
-from useevents.collection.refusal import Refusal
-from useevents.collection.stage import Stage
-from useevents.collection.submissions import submit
-from useevents.collection.web.guards import MAX_BODY_BYTES, RateLimit
+from useevents.collection.providers.recruiter import Recruiter
+from useevents.collection.store.applicants import quiz_tries
+from useevents.collection.store.claims import Claim, claim_by_key, held_claim
+from useevents.collection.store.workers import record_consent
+from useevents.collection.study.texts import consent_paragraphs, quiz_for
+from useevents.collection.web.guards import MAX_BODY_BYTES
 from useevents.collection.web.site import html, json_object
+from useevents.collection.workflow import refusal
+from useevents.collection.workflow.admission import require_good_standing
+from useevents.collection.workflow.budget import money
+from useevents.collection.workflow.claims import Visit
+from useevents.collection.workflow.quizzes import QUIZ_TRIES, quiz_result, record_quiz_try
+from useevents.collection.workflow.rate_limit import RateLimit
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.stage import Stage
+from useevents.collection.workflow.submissions import submit
 from useevents.frontends.forms import Frame
 from useevents.frontends.pages import render
 
@@ -41,6 +38,7 @@ class WorkerRoutes:
 
     def attach(self, app: web.Application) -> None:
         link = f"/{self._recruiter.name}/{{token}}"
+        app.router.add_get(f"/{self._recruiter.name}", self._enter, allow_head=False)
         app.router.add_get(link, self._welcome)
         app.router.add_post(link, self._consent)
         app.router.add_get(f"{link}/next", self._next, allow_head=False)
@@ -58,6 +56,9 @@ class WorkerRoutes:
         self._rate_limit.spend(visit.worker.id)
         return visit, f"/{self._recruiter.name}/{token}"
 
+    async def _enter(self, request: web.Request) -> web.Response:
+        raise web.HTTPSeeOther(await self._recruiter.enter(request.query))
+
     async def _welcome(self, request: web.Request) -> web.Response:
         """Takes no work, since mail and chat programs open links by themselves."""
         visit, _ = self._admit(request)
@@ -68,7 +69,7 @@ class WorkerRoutes:
             render(
                 "welcome.html",
                 title=self._study.settings.title,
-                consent=consent_paragraphs(self._study),
+                consent=consent_paragraphs(self._study.folder),
                 consented=visit.worker.consented_at is not None,
                 rewards={name: money(self._study, cents) for name, cents in rewards.items() if cents},
             )
@@ -179,8 +180,6 @@ class WorkerRoutes:
             checked = stage.form(claim).check(body.get("answers"))
             if checked.record is None:
                 return web.json_response({"problems": [p._asdict() for p in checked.problems]}, status=422)
-            if claim.state == "expired":
-                self._recruiter.before_late_work(visit, claim)
             reported = body.get("pasted")
             pasted = min(max(reported, 0), MAX_BODY_BYTES) if type(reported) is int else 0
             self._commits.write(partial(submit, stage, claim, checked.record, pasted))

@@ -5,7 +5,7 @@ import pandas as pd
 from tests.support.events import make_event
 from tests.support.program import refusal, run
 from tests.support.studies import approve_all, do, ready_to_ground
-from useevents.collection.workers import all_workers
+from useevents.collection.store.workers import all_workers
 from useevents.event_files import load_events, save_events
 
 

@@ -14,12 +14,12 @@ from aiohttp import ClientError, ClientSession
 
 from tests.support.researcher import Researcher
 from tests.support.studies import CAREFUL, Server, approve_all, make_study, wait_until
-from useevents.collection.allowlist import set_standing
 from useevents.collection.results import data_browser
 from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
-from useevents.collection.status import targets_reached
-from useevents.collection.study import BUSY_SECONDS
-from useevents.collection.workers import all_workers
+from useevents.collection.store.database import BUSY_SECONDS
+from useevents.collection.store.workers import all_workers
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.items import targets_reached
 from useevents.grounding.settings import DrafterSettings
 
 KILLS = int(os.environ.get("USEEVENTS_KILLS", 3))

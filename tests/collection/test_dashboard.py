@@ -27,14 +27,16 @@ from tests.support.studies import (
     wait_until,
 )
 from useevents.collection.dashboard.app import attach_dashboard, dashboard_path
-from useevents.collection.exporting import record_export
-from useevents.collection.importing import import_work
-from useevents.collection.pay.ledger import money
-from useevents.collection.pay.reports import forecast, hourly_pay
-from useevents.collection.reviews import decide, review_queue, undo
+from useevents.collection.pay.forecast import forecast
+from useevents.collection.pay.hourly import hourly_pay
+from useevents.collection.store.exports import record_export
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.transfer.importing import import_work
 from useevents.collection.web.guards import MAX_BODY_BYTES
 from useevents.collection.web.site import STUDY
-from useevents.collection.workers import ensure_worker, find_worker
+from useevents.collection.workflow.budget import money
+from useevents.collection.workflow.reviews import decide, undo
+from useevents.collection.workflow.workers import ensure_worker, find_worker
 from useevents.events import Invalid, Narration, Repair, Thing
 from useevents.grounding.drafter import unchanged_grounding
 

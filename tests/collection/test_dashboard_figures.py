@@ -9,10 +9,10 @@ from markupsafe import Markup
 
 from tests.support.large_study import index_narrations, make_large_study
 from tests.support.studies import do, hand_in, ready_to_ground, take
-from useevents.collection.dashboard.diversity import diversity, verb_of
-from useevents.collection.dashboard.field_changes import count_new_groundings, field_changes
-from useevents.collection.items import refresh_item
-from useevents.collection.reviews import decide
+from useevents.collection.reports.diversity import diversity, verb_of
+from useevents.collection.reports.field_changes import count_new_groundings, field_changes
+from useevents.collection.workflow.items import refresh_item
+from useevents.collection.workflow.reviews import decide
 from useevents.events import Event, Grounding, Invalid, Narration, Thing
 from useevents.frontends.charts import count_chart, histogram, time_chart
 from useevents.frontends.differences import marked_differences

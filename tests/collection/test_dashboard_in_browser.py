@@ -12,8 +12,9 @@ from tests.support.researcher import Researcher
 from tests.support.studies import Server, do, make_study
 from useevents.collection.dashboard.review import SHEETS_AT_ONCE
 from useevents.collection.dashboard.site import NAVIGATION
-from useevents.collection.reviews import decide, review_queue
-from useevents.collection.workers import find_worker
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.workers import find_worker
 
 expect.set_options(timeout=30_000)
 

@@ -1,8 +1,8 @@
-from useevents.collection.reviews import review_queue
 from useevents.collection.scripted.demo import CARELESS, DEMO_EVENTS, run_demo
-from useevents.collection.stages import stages_of
-from useevents.collection.study import Study
-from useevents.collection.workers import find_worker
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.workers import find_worker
 from useevents.event_files import load_events
 from useevents.world.simulation import simulate
 

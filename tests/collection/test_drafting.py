@@ -4,10 +4,10 @@ import pytest
 
 from tests.support.fake_openai import COMPLETION_TOKENS, PROMPT_TOKENS
 from tests.support.studies import approve_all, configure, do, make_study
-from useevents.collection.drafting import draft_all
-from useevents.collection.items import draft_of
-from useevents.collection.pay.ledger import committed_cents
-from useevents.collection.status import study_status
+from useevents.collection.drafting.queue import draft_all
+from useevents.collection.reports.status import study_status
+from useevents.collection.store.drafts import draft_of
+from useevents.collection.store.ledger import committed_cents
 from useevents.errors import UserError
 
 

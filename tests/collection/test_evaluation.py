@@ -11,17 +11,18 @@ import pytest
 from tests.support.evaluations import A, I, evaluation_study, evaluation_table, judge, mark, narrate, narrated
 from tests.support.prolific import completion_code, rehearsal
 from tests.support.studies import configure, take
-from useevents.collection.claims import release_claims
-from useevents.collection.evaluation.judgements import counted_judgements
-from useevents.collection.evaluation.models import adopt, read_lineup
-from useevents.collection.pay.ledger import committed_cents
 from useevents.collection.prolific.fake.platform import new_id
-from useevents.collection.quality.withdrawal import withdraw
-from useevents.collection.refusal import Refusal
-from useevents.collection.review_sheet import review_sheet
-from useevents.collection.reviews import decide, review_queue, undo
-from useevents.collection.stages import stages_of
-from useevents.collection.workers import find_worker
+from useevents.collection.reports.judgements import counted_judgements
+from useevents.collection.reports.review_sheet import review_sheet
+from useevents.collection.stages.evaluation.models import adopt, read_lineup
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.ledger import committed_cents
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.workflow.claims import release_claims
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.reviews import decide, undo
+from useevents.collection.workflow.withdrawal import withdraw
+from useevents.collection.workflow.workers import find_worker
 from useevents.errors import UserError
 
 

@@ -15,10 +15,10 @@ from playwright.sync_api import expect
 from tests.support.evaluations import A, I, evaluation_table
 from tests.support.researcher import Researcher, request
 from tests.support.studies import Server, configure, make_study, wait_until
-from useevents.collection.evaluation.judgements import counted_judgements
-from useevents.collection.evaluation.models import PROBLEM, stored_setting
-from useevents.collection.onboarding import quiz_for
+from useevents.collection.reports.judgements import counted_judgements
 from useevents.collection.results import data_browser
+from useevents.collection.stages.evaluation.models import PROBLEM, stored_setting
+from useevents.collection.study.texts import quiz_for
 from useevents.training.play.answers import answer
 from useevents.training.play.checkpoints import Checkpoint
 

@@ -37,7 +37,7 @@ def judged(tmp_path_factory):
         for number, action in enumerate(ACTIONS):
             claim = narrated(study, f"Script {number}", action)
             mark(study, claim, next(marks[claim.payload["model"]]))
-        study.db.commit()
+        study.connection.commit()
         yield study
 
 

@@ -19,16 +19,20 @@ from tests.support.studies import (
     ready_to_ground,
     take,
 )
-from useevents.collection import importing
-from useevents.collection.allowlist import set_standing, summarise_workers
-from useevents.collection.claims import held_claim, release_claims, release_overdue_claims
-from useevents.collection.items import item_counts, refresh_item
-from useevents.collection.pay import ledger
-from useevents.collection.refusal import Refusal
-from useevents.collection.reviews import decide, review_queue, undo, work_of
-from useevents.collection.status import targets_reached
-from useevents.collection.study import Study
-from useevents.collection.workers import ensure_worker
+from useevents.collection.reports.workers import summarise_workers
+from useevents.collection.store import ledger
+from useevents.collection.store.claims import held_claim
+from useevents.collection.store.items import item_counts
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.store.submissions import work_of
+from useevents.collection.study.folder import Study
+from useevents.collection.transfer import importing
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.claims import release_claims, release_overdue_claims
+from useevents.collection.workflow.items import refresh_item, targets_reached
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.reviews import decide, undo
+from useevents.collection.workflow.workers import ensure_worker
 from useevents.errors import UserError
 from useevents.events import Grounding, Invalid, split_event
 

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 from tests.support.form_actions import fill_grounding, fill_narration, press_submit, read_task, submit
 from tests.support.program import run
 from tests.support.studies import Server, make_study, wait_until
-from useevents.collection.onboarding import quiz_for
-from useevents.collection.reviews import review_queue
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.study.texts import quiz_for
 from useevents.event_files import load_events
 from useevents.events import FinalObject, Grounding, Narration
 from useevents.world.simulation import simulate

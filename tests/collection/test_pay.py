@@ -7,11 +7,13 @@ import pytest
 
 from tests.support.program import refusal, run
 from tests.support.studies import approve_all, configure, do, make_study, ready_to_ground, take
-from useevents.collection.pay import ledger
-from useevents.collection.pay.reports import forecast, hourly_pay
-from useevents.collection.pay.sheets import new_payout, payouts, write_payout
+from useevents.collection.pay.forecast import forecast
+from useevents.collection.pay.hourly import hourly_pay
+from useevents.collection.pay.sheets import new_payout, write_payout
 from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
-from useevents.collection.reviews import decide, undo
+from useevents.collection.store import ledger
+from useevents.collection.store.payouts import payouts
+from useevents.collection.workflow.reviews import decide, undo
 from useevents.errors import UserError
 from useevents.events import Invalid
 

@@ -10,9 +10,9 @@ from tests.support import prolific
 from tests.support.program import PROGRAM, refusal, run
 from tests.support.prolific import OPENAPI, TOKEN, completion_code, fetch
 from tests.support.studies import Server, approve_all, configure, wait_until
-from useevents.collection.pay import ledger
 from useevents.collection.prolific.client import TOKEN_VARIABLE, NoEffect, Prolific
 from useevents.collection.prolific.fake.platform import new_id
+from useevents.collection.store import ledger
 from useevents.errors import UserError
 
 on = prolific.on

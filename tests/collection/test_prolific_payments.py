@@ -13,19 +13,21 @@ from hypothesis import strategies as st
 from tests.support import prolific
 from tests.support.prolific import REWARD, completion_code, rehearsal
 from tests.support.studies import approve_all, configure, draft_unchanged, hand_in
-from useevents.collection.claims import Claim, Visit
-from useevents.collection.pay import ledger
-from useevents.collection.pay.reports import hourly_pay
+from useevents.collection.pay.hourly import hourly_pay
 from useevents.collection.pay.sheets import new_payout
 from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
-from useevents.collection.prolific.bonuses import resolve_bonus, unpaid_bonuses
+from useevents.collection.prolific.bonuses import resolve_bonus
 from useevents.collection.prolific.fake.platform import Payment, new_id
 from useevents.collection.prolific.fake.server import Fault
 from useevents.collection.prolific.publishing import set_wish
 from useevents.collection.prolific.reviews import approve_sitting, reject_sitting
-from useevents.collection.refusal import Refusal
-from useevents.collection.reviews import decide, undo
-from useevents.collection.status import targets_reached
+from useevents.collection.store import ledger
+from useevents.collection.store.claims import Claim
+from useevents.collection.store.sitting_payments import unpaid_bonuses
+from useevents.collection.workflow.claims import Visit
+from useevents.collection.workflow.items import targets_reached
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.reviews import decide, undo
 from useevents.errors import UserError
 
 on = prolific.on
@@ -153,9 +155,9 @@ def test_a_restored_backup_pays_nothing_again(on):
     on.complete(), on.leave(2)
     approve_all(on.study)
     with closing(sqlite3.connect(":memory:")) as backup:
-        on.study.db.backup(backup)
+        on.study.connection.backup(backup)
         on.sync()
-        backup.backup(on.study.db)
+        backup.backup(on.study.connection)
     on.sync()
     assert sorted(payment.cents for payment in on.fake.payments) == [200, 300]
     assert paid_cents(on.study) == on.fake.spent_cents()

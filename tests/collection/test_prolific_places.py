@@ -7,20 +7,21 @@ import pytest
 from tests.support import prolific
 from tests.support.prolific import PLACE, completion_code
 from tests.support.studies import approve_all, configure, do, draft_unchanged, hand_in, ready_to_ground
-from useevents.collection.allowlist import set_standing
-from useevents.collection.claims import claim_by_id
-from useevents.collection.onboarding import record_quiz_try
-from useevents.collection.pay import ledger
 from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import Member
 from useevents.collection.prolific.fake.platform import new_id
 from useevents.collection.prolific.fake.server import Fault
 from useevents.collection.prolific.listings import require_one_service
 from useevents.collection.prolific.places import NO_MONEY, NO_PLACES
-from useevents.collection.quality.withdrawal import erase, withdraw
-from useevents.collection.refusal import Refusal
-from useevents.collection.reviews import decide
-from useevents.collection.workers import ensure_worker, find_worker
+from useevents.collection.store import ledger
+from useevents.collection.store.claims import claim_by_id
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.budget import spare_cents
+from useevents.collection.workflow.quizzes import record_quiz_try
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.withdrawal import erase, withdraw
+from useevents.collection.workflow.workers import ensure_worker, find_worker
 from useevents.errors import UserError
 
 on = prolific.on
@@ -104,7 +105,7 @@ def test_a_place_that_reopens_past_the_budget_is_paused_and_gets_no_work(on):
     on.fake.give_back(latecomer)
     on.sync()
     assert (remote.status, on.listing.hold) == ("PAUSED", NO_MONEY)
-    assert ledger.spare_cents(on.study) >= 0
+    assert spare_cents(on.study) >= 0
     configure(on.study, budget__cap_cents=2 * PLACE)
     on.sync()
     assert remote.status == "ACTIVE"
@@ -330,7 +331,7 @@ def test_the_item_of_someone_who_left_returns_to_the_queue(on):
     assert claim_by_id(on.study, claim.id).state == "expired"
     assert on.take(visit).cause == "sitting_over"
     with pytest.raises(Refusal):
-        on.recruiter.before_late_work(visit, claim)
+        hand_in(on.study, claim)
 
 
 def test_a_second_sitting_does_not_inherit_the_firsts_item(on):
@@ -354,4 +355,4 @@ def test_an_erased_participant_is_not_written_back_by_a_sync(on):
     erase(on.study, worker)
     on.fake.let_days_pass(1)
     on.sync()
-    assert submission.participant not in "".join(on.study.db.iterdump())
+    assert submission.participant not in "".join(on.study.connection.iterdump())

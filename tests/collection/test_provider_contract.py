@@ -4,13 +4,14 @@ import pytest
 
 from tests.support.prolific import fetch, rehearsal
 from tests.support.studies import HttpWorker, Server, wait_until
-from useevents.collection.allowlist import set_standing
 from useevents.collection.pay.sheets import confirm_payout, new_payout
 from useevents.collection.prolific.fake.platform import new_id
-from useevents.collection.recruiters import RECRUITER_CLASSES
+from useevents.collection.providers.registry import RECRUITER_CLASSES
 from useevents.collection.results import data_browser
-from useevents.collection.reviews import decide, work_of
-from useevents.collection.workers import find_worker
+from useevents.collection.store.submissions import work_of
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.workers import find_worker
 
 
 class Invited:

@@ -8,19 +8,21 @@ from hypothesis import strategies as st
 
 from tests.support.program import refusal, run
 from tests.support.studies import approve_all, configure, do, hand_in, make_study, ready_to_ground, take
-from useevents.collection.allowlist import set_standing
-from useevents.collection.exporting import usable_events
-from useevents.collection.quality.agreement import agreement_by_field
-from useevents.collection.quality.attention import SUSPECTED, planted_results, suspicion
-from useevents.collection.quality.flags import narration_flags
-from useevents.collection.quality.planted_errors import is_mended, plant_error
-from useevents.collection.quality.suggestions import suggestions
-from useevents.collection.quality.withdrawal import withdraw
-from useevents.collection.refusal import Refusal
-from useevents.collection.reviews import decide, review_queue
-from useevents.collection.stages import stages_of
-from useevents.collection.submissions import submit
-from useevents.collection.workers import ensure_worker
+from useevents.collection.reports.agreement import agreement_by_field
+from useevents.collection.reports.suggestions import suggestions
+from useevents.collection.stages.attention import SUSPECTED, suspicion
+from useevents.collection.stages.planted_errors import is_mended, plant_error
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.planted import planted_results
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.transfer.exporting import usable_events
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.flags import narration_flags
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.submissions import submit
+from useevents.collection.workflow.withdrawal import withdraw
+from useevents.collection.workflow.workers import ensure_worker
 from useevents.converters.cleanup import clean_file
 from useevents.events import Grounding, Invalid, Narration, split_event
 from useevents.frontends.forms import Frame

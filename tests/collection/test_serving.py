@@ -16,13 +16,14 @@ import pytest
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.program import refusal, run
 from tests.support.studies import HttpWorker, Server, approve_all, configure, make_study, wait_until
-from useevents.collection.allowlist import set_standing
-from useevents.collection.invites import Invites
-from useevents.collection.onboarding import quiz_for
+from useevents.collection.providers.invites import Invites
 from useevents.collection.results import data_browser
-from useevents.collection.reviews import decide
-from useevents.collection.web.guards import BURST_REQUESTS, MAX_BODY_BYTES
-from useevents.collection.workers import ensure_worker
+from useevents.collection.study.texts import quiz_for
+from useevents.collection.web.guards import MAX_BODY_BYTES
+from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.rate_limit import BURST_REQUESTS
+from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.workers import ensure_worker
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from useevents.collection.settings import Settings, Targets
-from useevents.collection.settings_file import edit_settings, read_change, read_settings, write_settings
-from useevents.collection.study import Study
+from useevents.collection.study.settings import Settings, Targets
+from useevents.collection.study.settings_file import edit_settings, read_change, read_settings, write_settings
 from useevents.errors import UserError
 
 
@@ -77,12 +76,6 @@ def test_editing_keeps_comments_and_a_bad_edit_changes_nothing(path):
     with pytest.raises(UserError, match="unknown key"):
         edit_settings(path, {"targets.norml": 3})
     assert path.read_text() == edited
-
-
-def test_a_newer_study_is_refused_by_name(study):
-    study.execute("PRAGMA user_version = 2")
-    with pytest.raises(UserError, match="study format 2"):
-        Study(study.folder)
 
 
 def test_a_submission_cannot_be_edited(study):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from tests.support.studies import hand_in, make_study, take
 from tests.support.tiny_bart import tiny_tasks, trained_bart
-from useevents.collection.evaluation.models import adopt, read_lineup
-from useevents.collection.evaluation.settings import EvaluationSettings
-from useevents.collection.stages import stages_of
+from useevents.collection.stages.evaluation.models import adopt, read_lineup
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.study.evaluation_settings import EvaluationSettings
 
 A, I = "trained-A-4", "trained-I-400"  # noqa: E741
 

@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.studies import make_study
-from useevents.collection.dashboard.field_changes import changes_record
-from useevents.collection.pay.ledger import reward_key
-from useevents.collection.quality.near_duplicates import find_and_index
-from useevents.collection.review_sheet import compare
-from useevents.collection.settings import Targets
-from useevents.collection.workers import ensure_worker
+from useevents.collection.reports.field_changes import changes_record
+from useevents.collection.reports.review_sheet import compare
+from useevents.collection.store.ledger import reward_key
+from useevents.collection.study.settings import Targets
+from useevents.collection.workflow.near_duplicates import find_and_index
+from useevents.collection.workflow.workers import ensure_worker
 from useevents.converters.cleanup import clean_file
 from useevents.events import ROLES, Narration, assemble_event, split_event
 from useevents.grounding.drafter import Draft

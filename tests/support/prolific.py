@@ -9,17 +9,17 @@ from aiohttp import request
 
 from tests.conftest import SHARED
 from tests.support.studies import HttpWorker, hand_in, make_study, wait_until
-from useevents.collection.gates import take_work
 from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import TOKEN_VARIABLE, Prolific
 from useevents.collection.prolific.fake.platform import new_id
 from useevents.collection.prolific.fake.server import FakeProlific
 from useevents.collection.prolific.findings import findings
-from useevents.collection.prolific.listings import listings
-from useevents.collection.prolific.recruiter import ProlificRecruiter
 from useevents.collection.prolific.sync import sync
-from useevents.collection.refusal import Refusal
-from useevents.collection.stages import stages_of
+from useevents.collection.providers.prolific import ProlificRecruiter
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.listings import listings
+from useevents.collection.workflow.gates import take_work
+from useevents.collection.workflow.refusal import Refusal
 
 TOKEN = "a-token-that-must-not-leak"
 OPENAPI = SHARED / "prolific" / "openapi.json"

@@ -8,19 +8,21 @@ import time
 from aiohttp import ClientSession
 
 from tests.support.program import PROGRAM
-from useevents.collection.claims import Visit
-from useevents.collection.gates import take_work
-from useevents.collection.invites import Invites
-from useevents.collection.items import narration_of, refresh_item
-from useevents.collection.reviews import decide, review_queue
+from useevents.collection.providers.invites import Invites
 from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
 from useevents.collection.scripted.work import CarefulWork, right_grounding
-from useevents.collection.settings import Settings
-from useevents.collection.settings_file import edit_settings, read_settings
-from useevents.collection.stages import stages_of
-from useevents.collection.study import create_study
-from useevents.collection.submissions import submit
-from useevents.collection.workers import ensure_worker
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.review_queues import review_queue
+from useevents.collection.store.submissions import narration_of
+from useevents.collection.study.creating import create_study
+from useevents.collection.study.settings import Settings
+from useevents.collection.study.settings_file import edit_settings, read_settings
+from useevents.collection.workflow.claims import Visit
+from useevents.collection.workflow.gates import take_work
+from useevents.collection.workflow.items import refresh_item
+from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.submissions import submit
+from useevents.collection.workflow.workers import ensure_worker
 from useevents.grounding.drafter import Draft, unchanged_grounding
 
 CAREFUL = CarefulWork()

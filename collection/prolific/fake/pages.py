@@ -3,7 +3,6 @@
 from aiohttp import web
 
 from useevents.collection.prolific.fake.platform import LIVE, FakeSubmission, Platform, new_id
-from useevents.collection.web.site import html
 from useevents.frontends.pages import STATIC_FOLDER, render
 
 COOKIE = "fake_prolific_participant"
@@ -33,7 +32,7 @@ class ParticipantPages:
             paid=self._platform.paid()[participant],
             currency=self._platform.currency,
         )
-        response = html(page)
+        response = web.Response(text=page, content_type="text/html")
         response.set_cookie(COOKIE, participant, httponly=True, samesite="Lax")
         return response
 

@@ -46,8 +46,8 @@ def plan(
     as_json: bool,
 ) -> None:
     """Say how many judgements a difference needs, and what they would cost in STUDY."""
-    from useevents.collection.pay.ledger import money
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.budget import money
     from useevents.training.evaluation.judgement_statistics import judgements_needed
 
     study = None
@@ -86,9 +86,9 @@ def plan(
 def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_json: bool) -> None:
     """Print Table 4, tests against a baseline, and what people typed."""
     from useevents.cli.tables import print_table
-    from useevents.collection.evaluation.report import judgement_report
-    from useevents.collection.evaluation.tables import report_tables
-    from useevents.collection.study import Study
+    from useevents.collection.reports.judgement_report import judgement_report
+    from useevents.collection.reports.judgement_tables import report_tables
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         found = judgement_report(study, baseline, metrics)
@@ -109,8 +109,8 @@ def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_jso
 @click.option("-o", "--output", type=ANY_PATH, required=True, metavar="FILE", help="The JSONL file to write.")
 def export(folder: Path, output: Path) -> None:
     """Write the judgements that count, under pseudonyms."""
-    from useevents.collection.evaluation.judgements import counted_judgements, export_judgements
-    from useevents.collection.study import Study
+    from useevents.collection.reports.judgements import counted_judgements, export_judgements
+    from useevents.collection.study.folder import Study
 
     if output.suffix.lower() != ".jsonl":
         raise UserError(f"Judgements are written as JSON lines, so name a file like {output.stem}.jsonl.")

@@ -53,11 +53,12 @@ def pay() -> None:
 def report(folder: Path, as_json: bool) -> None:
     """Show the ledger, the budget and the forecast."""
     from useevents.cli.tables import print_table
-    from useevents.collection.pay import ledger
-    from useevents.collection.pay.reports import forecast
-    from useevents.collection.pay.sheets import payouts
+    from useevents.collection.pay.forecast import forecast
     from useevents.collection.prolific.findings import unknown_outcomes
-    from useevents.collection.study import Study
+    from useevents.collection.store import ledger
+    from useevents.collection.store.payouts import payouts
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow import budget
 
     with Study(folder) as study:
         totals, committed = ledger.totals_by_state(study), ledger.committed_cents(study)
@@ -78,7 +79,7 @@ def report(folder: Path, as_json: bool) -> None:
         return
 
     def money(cents: int) -> str:
-        return ledger.money(study, cents)
+        return budget.money(study, cents)
 
     print_table(["", *STATES], ([kind, *map(money, row.values())] for kind, row in kinds.items()))
     click.echo(
@@ -107,9 +108,9 @@ def report(folder: Path, as_json: bool) -> None:
 def hourly(folder: Path, as_json: bool) -> None:
     """Show real hourly pay, lowest first."""
     from useevents.cli.tables import print_table
-    from useevents.collection.pay.ledger import money
-    from useevents.collection.pay.reports import Earnings, hourly_pay
-    from useevents.collection.study import Study
+    from useevents.collection.pay.hourly import Earnings, hourly_pay
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.budget import money
 
     with Study(folder) as study:
         rates = hourly_pay(study)
@@ -150,10 +151,10 @@ def hourly(folder: Path, as_json: bool) -> None:
 def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes: bool) -> None:
     """Bring people up to an hourly rate."""
     from useevents.cli.tables import print_table
-    from useevents.collection.pay.ledger import money, require_room
     from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
-    from useevents.collection.study import Study
-    from useevents.collection.workers import find_worker
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.budget import money, require_room
+    from useevents.collection.workflow.workers import find_worker
     from useevents.progress import note
 
     with Study(folder) as study:
@@ -181,9 +182,9 @@ def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes
 @click.option("--again", type=SHEET_NUMBER, metavar="N", help="Write a copy of sheet N, if its file is lost.")
 def sheet(folder: Path, output: Path, again: int | None) -> None:
     """Write what invited workers are owed to a payout sheet."""
-    from useevents.collection.pay.ledger import money
     from useevents.collection.pay.sheets import new_payout, payout_by_id, write_payout
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.budget import money
     from useevents.progress import note
 
     if output.exists() or output.suffix.lower() != ".csv":
@@ -208,9 +209,9 @@ def sheet(folder: Path, output: Path, again: int | None) -> None:
 @click.argument("number", metavar="SHEET", type=SHEET_NUMBER)
 def confirm(folder: Path, number: int) -> None:
     """Record that you have paid a sheet."""
-    from useevents.collection.pay.ledger import money
     from useevents.collection.pay.sheets import confirm_payout
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.budget import money
     from useevents.progress import note
 
     with Study(folder) as study:
@@ -230,7 +231,7 @@ def resolve(folder: Path, key: str, outcome: str) -> None:
     import asyncio
 
     from useevents.collection.prolific.bonuses import resolve_bonus
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
     from useevents.progress import note
 
     with Study(folder) as study:

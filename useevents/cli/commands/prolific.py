@@ -16,7 +16,7 @@ from useevents.errors import UserError
 
 if TYPE_CHECKING:
     from useevents.collection.prolific.client import Prolific
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
 Result = TypeVar("Result")
 PLACES = click.IntRange(1, 1_000_000)
@@ -83,7 +83,7 @@ def prolific() -> None:
 def check(folder: Path) -> None:
     """Check your account and set-up. Changes nothing."""
     from useevents.collection.prolific.check import checks
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         results = _ask(study, checks)
@@ -104,7 +104,7 @@ def check(folder: Path) -> None:
 def publish(folder: Path, stage: str, minutes: float | None, places: int | None, yes: bool) -> None:
     """Show what a stage will cost and, on a yes, publish it."""
     from useevents.collection.prolific import publishing
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         terms = _ask(study, lambda study, client: publishing.quote(study, client, stage, minutes, places))
@@ -121,9 +121,9 @@ def publish(folder: Path, stage: str, minutes: float | None, places: int | None,
 @yes_option
 def top_up(folder: Path, stage: str, places: int, yes: bool) -> None:
     """Agree to pay for more places. They open as work appears."""
-    from useevents.collection.pay.ledger import money, require_room
     from useevents.collection.prolific import publishing
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.budget import money, require_room
 
     with Study(folder) as study:
         cents = places * publishing.published_listing(study, stage).place_cents
@@ -140,7 +140,7 @@ def top_up(folder: Path, stage: str, places: int, yes: bool) -> None:
 def pause(folder: Path, stages: tuple[str, ...]) -> None:
     """Let nobody new start. People at work can finish."""
     from useevents.collection.prolific.publishing import set_wish
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         set_wish(study, stages, "paused")
@@ -153,7 +153,7 @@ def pause(folder: Path, stages: tuple[str, ...]) -> None:
 def resume(folder: Path, stages: tuple[str, ...]) -> None:
     """Recruit again after a pause."""
     from useevents.collection.prolific.publishing import set_wish
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         set_wish(study, stages, "active")
@@ -166,7 +166,7 @@ def resume(folder: Path, stages: tuple[str, ...]) -> None:
 def stop(folder: Path, stages: tuple[str, ...]) -> None:
     """End recruiting, and free the money of unused places."""
     from useevents.collection.prolific.publishing import set_wish
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         set_wish(study, stages, "stopped")
@@ -178,7 +178,7 @@ def stop(folder: Path, stages: tuple[str, ...]) -> None:
 @json_option
 def sync_now(folder: Path, as_json: bool) -> None:
     """Reconcile with Prolific and pay what is due, as serve does."""
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         _sync_and_show(study, as_json)
@@ -189,7 +189,7 @@ def sync_now(folder: Path, as_json: bool) -> None:
 @json_option
 def status(folder: Path, as_json: bool) -> None:
     """Show what the last sync found, without asking Prolific."""
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         _show(study, as_json)
@@ -207,7 +207,7 @@ def decide(folder: Path, submission: str, decision: str, reason: str) -> None:
     a bonus. reject is for one with no work at all. Neither approve nor reject can be undone.
     """
     from useevents.collection.prolific.reviews import approve_sitting, reject_sitting, request_return
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         if decision == "approve":

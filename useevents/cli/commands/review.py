@@ -10,7 +10,7 @@ from useevents.cli.group import cli, json_option, study_argument
 from useevents.errors import UserError
 
 if TYPE_CHECKING:
-    from useevents.collection.reviews import Verdict
+    from useevents.collection.store.submissions import Verdict
 
 SUBMISSION_ID = click.IntRange(1, 2**62)
 
@@ -29,10 +29,10 @@ def review() -> None:
 def list_queue(folder: Path, stage: str | None, worker: str | None, limit: int, as_json: bool) -> None:
     """Show the work that waits, flagged work first."""
     from useevents.cli.tables import print_table
-    from useevents.collection.review_sheet import review_sheet
-    from useevents.collection.reviews import review_queue
-    from useevents.collection.study import Study
-    from useevents.collection.workers import find_worker
+    from useevents.collection.reports.review_sheet import review_sheet
+    from useevents.collection.store.review_queues import review_queue
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.workers import find_worker
 
     with Study(folder) as study:
         if stage is not None:
@@ -56,8 +56,8 @@ def list_queue(folder: Path, stage: str | None, worker: str | None, limit: int, 
 def show(folder: Path, submission_id: int) -> None:
     """Show one submission; a grounding beside its draft."""
     from useevents.cli.tables import print_table
-    from useevents.collection.review_sheet import review_sheet
-    from useevents.collection.study import Study
+    from useevents.collection.reports.review_sheet import review_sheet
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         sheet = review_sheet(study, submission_id)
@@ -83,9 +83,10 @@ def _verdict_command(name: str, verdict: "Verdict", summary: str) -> None:
     def give_verdict(
         folder: Path, ids: tuple[int, ...], worker: str | None, reviewed: bool, reason: str
     ) -> None:
-        from useevents.collection.reviews import decide, work_of
-        from useevents.collection.study import Study
-        from useevents.collection.workers import find_worker
+        from useevents.collection.store.submissions import work_of
+        from useevents.collection.study.folder import Study
+        from useevents.collection.workflow.reviews import decide
+        from useevents.collection.workflow.workers import find_worker
         from useevents.progress import note
 
         if bool(ids) == bool(worker):
@@ -109,8 +110,8 @@ _verdict_command("reject", "rejected", "Neither pay for work nor use it. Needs -
 @click.argument("decision", type=SUBMISSION_ID, required=False)
 def undo(folder: Path, decision: int | None) -> None:
     """Take back a decision, by default your latest."""
-    from useevents.collection import reviews
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow import reviews
     from useevents.progress import note
 
     with Study(folder) as study:
@@ -122,8 +123,8 @@ def undo(folder: Path, decision: int | None) -> None:
 def agreement(folder: Path) -> None:
     """Show agreement by field on events grounded twice."""
     from useevents.cli.tables import print_table
-    from useevents.collection.quality.agreement import agreement_by_field
-    from useevents.collection.study import Study
+    from useevents.collection.reports.agreement import agreement_by_field
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         fields = agreement_by_field(study)

@@ -22,12 +22,13 @@ objects_option = click.option(
 @click.option("--events", type=EVENT_COUNT, default=100, show_default=True, help="Usable events wanted.")
 def init(folder: Path, objects: Path | None, events: int) -> None:
     """Create a study, with a commented study.toml."""
-    from useevents.collection.settings import Settings, Targets
-    from useevents.collection.study import create_study
+    from useevents.collection.store.objects import object_count
+    from useevents.collection.study.creating import create_study
+    from useevents.collection.study.settings import Settings, Targets
     from useevents.progress import note
 
     with create_study(folder, objects, Settings(targets=Targets.in_default_mix(events))) as study:
-        note(f"Created {folder} with {study.value('SELECT count(*) FROM objects'):,} objects.")
+        note(f"Created {folder} with {object_count(study):,} objects.")
     note(f"Read {folder / 'study.toml'} and {folder / 'consent.txt'}, then run 'useevents serve {folder}'.")
 
 
@@ -40,9 +41,8 @@ def configure(folder: Path, changes: tuple[str, ...], events: int | None) -> Non
 
     For example: configure STUDY --events 10000 grounding.access=allowlist
     """
-    from useevents.collection.settings import Targets
-    from useevents.collection.settings_file import edit_settings, read_change
-    from useevents.collection.study import SETTINGS_FILE
+    from useevents.collection.study.settings import Targets
+    from useevents.collection.study.settings_file import SETTINGS_FILE, edit_settings, read_change
 
     if not changes and not events:
         raise UserError("Name a change, such as narration.max_per_worker=50 or --events 1000.")
@@ -58,11 +58,11 @@ def configure(folder: Path, changes: tuple[str, ...], events: int | None) -> Non
 @click.option("--new-link", is_flag=True, help="Cancel the dashboard's link, and print a new one.")
 def serve(folder: Path, port: int | None, host: str, public_url: str | None, new_link: bool) -> None:
     """Run every stage and the dashboard; run again to resume."""
-    from useevents.collection.study import DEFAULT_PORT, Study
-    from useevents.collection.web import server
+    from useevents.collection.server import serving
+    from useevents.collection.study.folder import DEFAULT_PORT, Study
 
     with Study(folder) as study:
-        server.serve(study, host, DEFAULT_PORT if port is None else port, public_url, new_link=new_link)
+        serving.serve(study, host, DEFAULT_PORT if port is None else port, public_url, new_link=new_link)
 
 
 @cli.command()
@@ -71,9 +71,9 @@ def serve(folder: Path, port: int | None, host: str, public_url: str | None, new
 def status(folder: Path, as_json: bool) -> None:
     """Show counts by stage and kind."""
     from useevents.cli.tables import print_table
-    from useevents.collection.pay.ledger import money
-    from useevents.collection.status import study_status
-    from useevents.collection.study import Study
+    from useevents.collection.reports.status import study_status
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.budget import money
 
     with Study(folder) as study:
         report = study_status(study)
@@ -102,8 +102,8 @@ def draft(folder: Path) -> None:
     """Draft every waiting grounding now, without serving."""
     import asyncio
 
-    from useevents.collection.drafting import draft_all
-    from useevents.collection.study import Study
+    from useevents.collection.drafting.queue import draft_all
+    from useevents.collection.study.folder import Study
     from useevents.progress import note
 
     with Study(folder) as study, study.running():
@@ -116,8 +116,8 @@ def draft(folder: Path) -> None:
 @click.option("-o", "--output", type=ANY_PATH, required=True, metavar="DIR", help="New folder to write.")
 def backup(folder: Path, output: Path) -> None:
     """Copy a study safely, also while it is served."""
-    from useevents.collection.backup import back_up
-    from useevents.collection.study import Study
+    from useevents.collection.study.backup import back_up
+    from useevents.collection.study.folder import Study
     from useevents.progress import note
 
     with Study(folder) as study:

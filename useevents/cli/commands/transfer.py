@@ -19,8 +19,8 @@ def import_(folder: Path, file: Path, review: bool) -> None:
 
     FILE is JSON lines, CSV or xlsx. Narrations go on to be drafted and grounded; events are cleaned.
     """
-    from useevents.collection.importing import import_work
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
+    from useevents.collection.transfer.importing import import_work
     from useevents.converters.imports import read_import
     from useevents.files import atomic_file
     from useevents.progress import note
@@ -53,8 +53,8 @@ def import_(folder: Path, file: Path, review: bool) -> None:
 )
 def export(folder: Path, output: Path, export_format: str) -> None:
     """Write a study's usable events as a dataset."""
-    from useevents.collection.exporting import export_dataset, export_light
-    from useevents.collection.study import Study
+    from useevents.collection.study.folder import Study
+    from useevents.collection.transfer.exporting import export_dataset, export_light
     from useevents.progress import note
 
     with Study(folder) as study:

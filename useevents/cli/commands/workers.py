@@ -19,9 +19,9 @@ names_argument = click.argument("names", metavar="NAME...", nargs=-1, required=T
 @click.option("--revoke", is_flag=True, help="Cancel their links. Inviting them again makes new ones.")
 def invite(folder: Path, names: tuple[str, ...], file: Path | None, revoke: bool) -> None:
     """Print a personal link for each NAME."""
-    from useevents.collection.invites import Invites
-    from useevents.collection.study import Study
-    from useevents.collection.workers import find_worker
+    from useevents.collection.providers.invites import Invites
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.workers import find_worker
     from useevents.converters.worker_lists import read_worker_names
     from useevents.events import one_line
     from useevents.progress import note
@@ -52,9 +52,9 @@ def workers() -> None:
 def list_workers(folder: Path, as_json: bool) -> None:
     """Show each worker's counts, acceptance and time."""
     from useevents.cli.tables import print_table
-    from useevents.collection.allowlist import summarise_workers
-    from useevents.collection.status import VERDICTS
-    from useevents.collection.study import Study
+    from useevents.collection.reports.workers import summarise_workers
+    from useevents.collection.store.submissions import VERDICTS
+    from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
         rows = [
@@ -64,6 +64,7 @@ def list_workers(folder: Path, as_json: bool) -> None:
                 "standing": summary.worker.standing,
                 **{stage: summary.by_stage[stage] for stage in study.settings.stages},
                 **{verdict: summary.by_verdict[verdict] for verdict in VERDICTS},
+                "planted": len(summary.planted),
                 "acceptance": summary.acceptance and round(summary.acceptance, 2),
                 "seconds_each": summary.seconds_each and round(summary.seconds_each),
             }
@@ -84,9 +85,9 @@ def _set_standing(
     *,
     add_unknown: bool = False,
 ) -> None:
-    from useevents.collection.allowlist import set_standing
-    from useevents.collection.study import Study
-    from useevents.collection.workers import ensure_worker, find_worker
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.allowlist import set_standing
+    from useevents.collection.workflow.workers import ensure_worker, find_worker
     from useevents.progress import note
 
     with Study(folder) as study, study.transaction():
@@ -141,9 +142,9 @@ def import_list(folder: Path, file: Path, list_name: Literal["allowed", "blocked
 def suggest(folder: Path, apply: bool) -> None:
     """Say whom to allow or block, with the evidence."""
     from useevents.cli.tables import print_table
-    from useevents.collection.allowlist import set_standing
-    from useevents.collection.quality.suggestions import suggestions
-    from useevents.collection.study import Study
+    from useevents.collection.reports.suggestions import suggestions
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.allowlist import set_standing
     from useevents.progress import note
 
     with Study(folder) as study:
@@ -167,9 +168,9 @@ def suggest(folder: Path, apply: bool) -> None:
 @click.confirmation_option(prompt="This cannot be undone. Withdraw this worker?")
 def withdraw(folder: Path, name: str) -> None:
     """Take a worker's work out of later exports, and refill."""
-    from useevents.collection.quality import withdrawal
-    from useevents.collection.study import Study
-    from useevents.collection.workers import find_worker
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow import withdrawal
+    from useevents.collection.workflow.workers import find_worker
     from useevents.progress import note
 
     with Study(folder) as study:
@@ -183,12 +184,12 @@ def withdraw(folder: Path, name: str) -> None:
 @click.confirmation_option(prompt="This cannot be undone. Erase this worker's name?")
 def erase(folder: Path, name: str) -> None:
     """Erase a worker's personal data; their work stays."""
-    from useevents.collection.quality import withdrawal
-    from useevents.collection.study import Study
-    from useevents.collection.workers import find_worker
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow import withdrawal
+    from useevents.collection.workflow.workers import find_worker
     from useevents.progress import note
 
     with Study(folder) as study:
         worker = find_worker(study, name)
         withdrawal.erase(study, worker)
-    note(f"Erased. They are now only {worker.pseudonym}. Earlier backups and payout sheets keep the name.")
+    note(f"Erased. They are now only {worker.pseudonym}. Your own backups and sheets keep the name.")

@@ -1,0 +1,1 @@
+"""Getting drafts within the budget."""

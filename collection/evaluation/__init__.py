@@ -1,1 +1,0 @@
-"""The stage in which people judge trained models, and its report."""

@@ -1,0 +1,1 @@
+"""How people arrive: by invitation, or from Prolific."""

@@ -1,0 +1,34 @@
+"""Invited workers: one signed, revocable link each."""
+
+import secrets
+
+from useevents.collection.providers.recruiter import Recruiter
+from useevents.collection.stages.registry import STAGE_CLASSES
+from useevents.collection.store.workers import Worker, save_link_nonce, worker_by_id
+from useevents.collection.workflow import refusal
+from useevents.collection.workflow.claims import Visit, release_claims_of
+from useevents.collection.workflow.workers import ensure_worker
+
+
+class Invites(Recruiter):
+    name = "invite"
+
+    def invite(self, name: str) -> str:
+        """The path of this person's link. It stays the same until it is revoked."""
+        with self.study.transaction():
+            worker = ensure_worker(self.study, name)
+            nonce = worker.link_nonce or secrets.token_hex(6)
+            save_link_nonce(self.study, worker.id, nonce)
+        return self.path_for(worker.id, nonce)
+
+    def revoke(self, worker: Worker) -> None:
+        with self.study.transaction():
+            save_link_nonce(self.study, worker.id, None)
+            release_claims_of(self.study, worker.id)
+
+    def visit(self, *facts: int | str) -> Visit:
+        worker_id, nonce = facts
+        worker = worker_by_id(self.study, int(worker_id))
+        if worker.link_nonce != nonce:
+            raise refusal.revoked_link()
+        return Visit(worker, self.name, tuple(stage.name for stage in STAGE_CLASSES))

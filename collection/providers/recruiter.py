@@ -1,0 +1,55 @@
+"""How people reach a study: the side of a provider that faces workers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+from itsdangerous import BadData, URLSafeSerializer
+
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow import refusal
+from useevents.collection.workflow.claims import Visit
+from useevents.collection.workflow.jobs import Job
+
+
+class Recruiter(ABC):
+    """Serves the pages under /<name>/<token>. `name` is also its Mephisto provider type."""
+
+    name: ClassVar[str]
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self._signer = URLSafeSerializer(study.secret, salt=self.name)
+
+    def path_for(self, *facts: int | str) -> str:
+        """A link that only this study can make."""
+        return f"/{self.name}/{self._signer.dumps(facts)}"
+
+    def admit(self, token: str) -> Visit:
+        try:
+            return self.visit(*self._signer.loads(token))
+        except BadData:
+            raise refusal.bad_link() from None
+
+    @abstractmethod
+    def visit(self, *facts: int | str) -> Visit:
+        """The visit that a genuine link stands for; raises a Refusal if it no longer holds."""
+
+    async def enter(self, query: Mapping[str, str]) -> str:
+        """The path of the link for someone whom the provider sends to /<name>."""
+        raise refusal.bad_link()
+
+    def before_work(self, visit: Visit) -> None:
+        """Raise a Refusal if the visit should get no more items."""
+
+    def notice(self, visit: Visit) -> str:
+        """A line for the top of an item's page."""
+        return ""
+
+    def turn_away(self, visit: Visit, reason: refusal.Refusal) -> refusal.Refusal:
+        """What to tell a visitor for whom the study has no work."""
+        return reason
+
+    def jobs(self) -> list[Job]:
+        """What the provider needs done in the background while the study is served."""
+        return []

@@ -1,1 +1,0 @@
-"""Flags, planted errors, suggestions, agreement and withdrawal."""

@@ -1,0 +1,1 @@
+"""`serve`: the site, Mephisto and the background jobs, put together."""

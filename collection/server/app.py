@@ -1,0 +1,75 @@
+"""Every route and background job of a served study."""
+
+from aiohttp import web
+
+from useevents.collection.dashboard.app import attach_dashboard
+from useevents.collection.drafting.background import drafting_job
+from useevents.collection.mephisto_runs.runs import Runs
+from useevents.collection.providers.registry import RECRUITER_CLASSES
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.study.folder import Study
+from useevents.collection.study.settings_file import read_settings
+from useevents.collection.web import guards
+from useevents.collection.web.site import STAGES, STUDY, repeat
+from useevents.collection.web.worker_routes import WorkerRoutes
+from useevents.collection.workflow.claims import release_overdue_claims
+from useevents.collection.workflow.items import refresh_unfinished_items
+from useevents.collection.workflow.jobs import Job
+from useevents.collection.workflow.refusal import Refusal
+from useevents.errors import UserError
+from useevents.frontends.pages import STATIC_FOLDER
+
+TICK_SECONDS = 0.5
+
+
+def build_app(study: Study, runs: Runs) -> web.Application:
+    app = web.Application(middlewares=[guards.explain_failures], client_max_size=guards.MAX_BODY_BYTES)
+    app[STUDY] = study
+    app[STAGES] = stages = stages_of(study)
+    app.on_response_prepare.append(guards.add_headers)
+    app.router.add_static("/static", STATIC_FOLDER)
+    app.router.add_get("/", _front_door)
+    attach_dashboard(app)
+    recruiters = [recruiter_class(study) for recruiter_class in RECRUITER_CLASSES]
+    for recruiter in recruiters:
+        WorkerRoutes(recruiter, stages, runs).attach(app)
+    for job in [
+        *(job for stage in stages.values() for job in stage.jobs()),
+        *(job for recruiter in recruiters for job in recruiter.jobs()),
+        _queue_job(study, runs),
+        _settings_job(study),
+        drafting_job(study),
+    ]:
+        repeat(app, job)
+    return app
+
+
+async def _front_door(request: web.Request) -> web.Response:
+    raise Refusal("no_link", "A useevents study", "Please open the link that you were given.")
+
+
+def _queue_job(study: Study, runs: Runs) -> Job:
+    async def keep_moving() -> None:
+        release_overdue_claims(study)
+        await runs.catch_up()
+
+    return Job(TICK_SECONDS, keep_moving)
+
+
+def _settings_job(study: Study) -> Job:
+    seen = None
+
+    async def reload() -> None:
+        nonlocal seen
+        content = study.settings_path.read_bytes()
+        if content == seen:
+            return
+        seen, before = content, study.settings
+        try:
+            study.settings = read_settings(study.settings_path)
+        except UserError as error:
+            raise UserError(f"{error} The study goes on with its earlier settings.") from None
+        if study.settings.grounding.wait_for_approval != before.grounding.wait_for_approval:
+            refresh_unfinished_items(study)
+
+    return Job(TICK_SECONDS, reload)

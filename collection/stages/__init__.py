@@ -1,0 +1,1 @@
+"""What work there is: narration, grounding with its planted errors, and evaluation."""

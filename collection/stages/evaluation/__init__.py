@@ -1,0 +1,1 @@
+"""The stage in which people judge trained models."""

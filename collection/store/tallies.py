@@ -1,0 +1,86 @@
+"""Counts and times over all of a study's work."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from useevents.collection.store.database import Database
+from useevents.collection.store.submissions import ReviewState
+
+
+class WorkTally(NamedTuple):
+    worker_id: int
+    stage: str
+    verdict: ReviewState
+    submissions: int
+    seconds: float
+
+
+class Pace(NamedTuple):
+    submissions: int
+    seconds: float
+
+
+def work_tallies(db: Database) -> list[WorkTally]:
+    """Imported work is left out."""
+    return db.records(
+        WorkTally,
+        "SELECT worker_id, stage, verdict, count(*) AS submissions, total(seconds) AS seconds "
+        "FROM submissions WHERE worker_id IS NOT NULL GROUP BY 1, 2, 3",
+    )
+
+
+def verdict_counts(db: Database) -> Counter[tuple[str, ReviewState]]:
+    """By stage and verdict, with imported work."""
+    rows = db.rows("SELECT verdict, stage, count(*) FROM submissions GROUP BY 1, 2")
+    return Counter({(stage, verdict): count for verdict, stage, count in rows})
+
+
+def item_times(db: Database, stage: str) -> list[float]:
+    return db.column("SELECT seconds FROM submissions WHERE stage = ? AND seconds > 0", stage)
+
+
+def invalid_item_count(db: Database) -> int:
+    """Items that were dropped after an approved grounding."""
+    return db.number(
+        "SELECT count(*) FROM items i WHERE state = 'dropped' AND EXISTS (SELECT 1 FROM submissions "
+        "WHERE item_id = i.id AND stage = 'grounding' AND +verdict = 'approved')"
+    )
+
+
+def latest_pace(db: Database, seconds: float) -> Pace:
+    """Work on events in the `seconds` before the latest, and the time that it spans."""
+    event_work = "+worker_id IS NOT NULL AND +stage IN ('narration', 'grounding')"
+    return db.records(
+        Pace,
+        "SELECT count(*) AS submissions, max(submitted_at) - min(submitted_at - seconds) AS seconds "
+        f"FROM submissions WHERE {event_work} AND submitted_at > "
+        f"(SELECT submitted_at FROM submissions WHERE {event_work} ORDER BY id DESC LIMIT 1) - ?",
+        seconds,
+    )[0]
+
+
+def first_work_at(db: Database) -> float | None:
+    at: float | None = db.value(
+        "SELECT submitted_at FROM submissions WHERE +worker_id IS NOT NULL ORDER BY id LIMIT 1"
+    )
+    return at
+
+
+def work_over_time(db: Database, start: float, step_seconds: float) -> Counter[tuple[str, int]]:
+    """Workers' submissions by stage and step."""
+    rows = db.rows(
+        "SELECT stage, CAST((submitted_at - ?) / ? AS INTEGER), count(*) FROM submissions "
+        "WHERE +worker_id IS NOT NULL GROUP BY 1, 2",
+        *(start, step_seconds),
+    )
+    return Counter({(stage, step): count for stage, step, count in rows})
+
+
+def objects_and_phrases(db: Database) -> Iterator[tuple[str, str, str]]:
+    """Of each narration that has not been dropped, the oldest first."""
+    return db.connection.execute(
+        "SELECT json_extract(record, '$.primary.name'), json_extract(record, '$.secondary.name'), "
+        "json_extract(record, '$.phrase') FROM items i CROSS JOIN submissions s "
+        "ON s.item_id = i.id AND s.stage = 'narration' WHERE i.state != 'dropped' ORDER BY i.id"
+    )

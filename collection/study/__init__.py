@@ -1,0 +1,1 @@
+"""A study's folder: its settings, its own texts and its backups."""

@@ -1,0 +1,36 @@
+"""Making a new study."""
+
+import random
+import secrets
+import time
+from pathlib import Path
+
+from useevents.collection.store.migrating import create_database
+from useevents.collection.store.objects import add_objects
+from useevents.collection.study.folder import Study
+from useevents.collection.study.settings import Settings
+from useevents.collection.study.settings_file import SETTINGS_FILE, write_settings
+from useevents.collection.study.texts import CONSENT_FILE, DATA_FOLDER
+from useevents.files import atomic_folder
+
+
+def create_study(folder: Path, objects_file: Path | None, settings: Settings) -> Study:
+    # Imported here because it brings in the spreadsheet readers.
+    from useevents.converters.objects import read_objects
+
+    objects = read_objects(objects_file)
+    with atomic_folder(folder) as new:
+        # The folder holds workers' names and the key that signs their links.
+        new.chmod(0o700)
+        write_settings(new / SETTINGS_FILE, settings)
+        (new / CONSENT_FILE).write_bytes((DATA_FOLDER / CONSENT_FILE).read_bytes())
+        with create_database(new) as db, db.transaction():
+            db.set_meta("id", secrets.token_hex(3))
+            db.set_meta("secret", secrets.token_urlsafe(32))
+            db.set_meta("created_at", time.time())
+            db.set_meta(
+                "objects_source", objects_file.name if objects_file else "the model-written starter set"
+            )
+            # Object files are sorted by theme, and objects are offered in row order until they are used.
+            add_objects(db, random.Random(settings.seed).sample(objects, len(objects)))
+    return Study(folder)

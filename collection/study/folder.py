@@ -1,0 +1,72 @@
+"""An open study: its settings and study.db, the one record of all work."""
+
+import random
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from useevents.collection.store.database import DATABASE_FILE, Database
+from useevents.collection.store.migrating import latest_format, migrate
+from useevents.collection.study.backup import back_up_before_upgrade
+from useevents.collection.study.settings import Settings
+from useevents.collection.study.settings_file import SETTINGS_FILE, read_settings
+from useevents.errors import UserError, require_format
+from useevents.progress import note
+
+DEFAULT_PORT = 8765
+RUNNING_LOCK, SYNC_LOCK = "running.lock", "prolific.lock"
+
+
+class Study(Database):
+    """Use it from one thread; other threads and processes open their own. Opening upgrades an older one."""
+
+    def __init__(self, folder: str | Path, settings: Settings | None = None) -> None:
+        if not Path(folder, DATABASE_FILE).is_file():
+            raise UserError(f"{folder} is not a study. Create one with 'useevents init {folder}'.")
+        super().__init__(Path(folder).resolve())
+        version = self.format_version
+        require_format(folder, "study", version, latest_format())
+        if version < 1:
+            raise UserError(f"{folder}/{DATABASE_FILE} is empty or no study's. Restore it from a backup.")
+        self.settings = settings or read_settings(self.settings_path)
+        if version < latest_format():
+            migrate(self, self._alone_and_backed_up)
+        self.id: str = self.meta("id")
+        self.secret: str = self.meta("secret")
+
+    @property
+    def settings_path(self) -> Path:
+        return self.folder / SETTINGS_FILE
+
+    @property
+    def url(self) -> str:
+        """Where the study was last served, without a final slash."""
+        return self.meta("url") or f"http://127.0.0.1:{DEFAULT_PORT}"
+
+    def random(self, *purpose: object) -> random.Random:
+        """The same draws for the same seed and purpose, across restarts."""
+        return random.Random(repr((self.settings.seed, *purpose)))
+
+    def running(self) -> AbstractContextManager[object]:
+        """Held by whichever process serves or drafts; the system frees it if that process dies."""
+        busy = f"Another 'useevents serve' or 'draft' is already running on {self.folder}. Stop it first."
+        return self._lock(RUNNING_LOCK, busy)
+
+    def _lock(self, name: str, busy: str) -> AbstractContextManager[object]:
+        try:
+            return FileLock(self.folder / name).acquire(timeout=0)
+        except Timeout:
+            raise UserError(busy) from None
+
+    @contextmanager
+    def _alone_and_backed_up(self) -> Iterator[None]:
+        busy = (
+            f"An older useevents is running on {self.folder}, which this one must upgrade. "
+            "Stop that one's 'serve', 'draft' or 'prolific sync' first."
+        )
+        with self._lock(RUNNING_LOCK, busy), self._lock(SYNC_LOCK, busy):
+            backup = back_up_before_upgrade(self)
+            yield
+        note(f"Upgraded the study to format {latest_format()}. {backup} holds it as it was.")

@@ -1,0 +1,1 @@
+"""Bringing work into a study, and taking its dataset out."""

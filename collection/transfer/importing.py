@@ -1,0 +1,72 @@
+"""Bringing narrations and events from elsewhere into a study."""
+
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Iterable
+
+from useevents.collection.store.events import save_event
+from useevents.collection.store.items import item_by_id, was_imported
+from useevents.collection.store.submissions import add_imported_narration
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.items import new_item, refresh_item
+from useevents.collection.workflow.reviews import decide
+from useevents.events import Event, Narration, split_event
+
+BATCH = 1000
+# Longer than SQLite's longest sleep between tries for the write lock, so that a waiting server gets it.
+REST_SECONDS = 0.12
+Work = tuple[str | None, Narration, Event | None]
+
+# Whatever another source calls its workers may be their real ids.
+_UNCREDITED = {"narrator": None, "grounder": None}
+
+
+def import_work(
+    study: Study,
+    narrations: Iterable[tuple[str | None, Narration]],
+    events: Iterable[Event],
+    *,
+    approve: bool = True,
+) -> Counter[str]:
+    """Counts `narrations`, `events`, and `repeats` of earlier imports, which are skipped.
+
+    It goes in batches, so that workers can save in between. If it is cut short, run it again.
+    """
+    counts: Counter[str] = Counter()
+    work: list[Work] = [(*pair, None) for pair in narrations]
+    work += [(event.id, split_event(event)[0], event) for event in events]
+    for start in range(0, len(work), BATCH):
+        if start:
+            time.sleep(REST_SECONDS)
+        with study.transaction():
+            counts += _import_batch(study, work[start : start + BATCH], approve)
+    return counts
+
+
+def _import_batch(study: Study, work: list[Work], approve: bool) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    added = []
+    for event_id, narration, event in work:
+        submission_id = _add(study, event_id, narration, event)
+        counts["repeats" if submission_id is None else "events" if event else "narrations"] += 1
+        if submission_id is not None:
+            added.append(submission_id)
+    if added and approve:
+        decide(study, added, "approved", "Imported by the researcher.", automatic=True)
+    return counts
+
+
+def _add(study: Study, event_id: str | None, narration: Narration, event: Event | None) -> int | None:
+    record = narration.model_dump_json()
+    grounded = event.model_dump_json(exclude={"id", "repairs", "narrator", "grounder"}) if event else ""
+    digest = hashlib.sha256((record + grounded).encode()).hexdigest()
+    if was_imported(study, digest):
+        return None
+    item_id = new_item(study, narration.kind, event_id, digest)
+    submission_id = add_imported_narration(study, item_id, narration)
+    if event:
+        own_id = item_by_id(study, item_id).event_id
+        save_event(study, item_id, None, event.model_copy(update={"id": own_id, **_UNCREDITED}))
+    refresh_item(study, item_id)
+    return submission_id

@@ -1,0 +1,55 @@
+"""Storing finished work."""
+
+from pydantic import BaseModel
+
+from useevents.collection.store.claims import Claim, claim_by_id, held_claim, mark_submitted
+from useevents.collection.store.submissions import add_submission, has_worked_on, submission_of_claim
+from useevents.collection.store.workers import worker_by_id
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow import refusal
+from useevents.collection.workflow.admission import require_admission
+from useevents.collection.workflow.budget import can_afford
+from useevents.collection.workflow.claims import release_claims
+from useevents.collection.workflow.flags import flag_submission
+from useevents.collection.workflow.items import refresh_item
+from useevents.collection.workflow.reviews import approve_trusted_work
+from useevents.collection.workflow.rewards import update_reward
+from useevents.collection.workflow.sittings import require_sitting_takes_work
+from useevents.collection.workflow.stage import Stage
+
+# Work that was handed out stays wanted when these rules change meanwhile.
+WAIVED_FOR_LATE_WORK = ("closed", "not_allowlisted", "failed_quiz")
+
+
+def submit(stage: Stage, claim: Claim, record: BaseModel, pasted: int = 0) -> int:
+    """Store a checked record and return its submission's id. A repeat does nothing."""
+    study = stage.study
+    with study.transaction():
+        if earlier := submission_of_claim(study, claim.id):
+            return earlier.id
+        claim = claim_by_id(study, claim.id)
+        if claim.state == "expired":
+            _admit_late_work(study, claim)
+        item_id = stage.item_for(claim, record)
+        submission_id = add_submission(study, claim, item_id, record, pasted)
+        mark_submitted(study, claim.id)
+        update_reward(study, claim.id)
+        if item_id is not None:
+            refresh_item(study, item_id)
+        flag_submission(study, submission_id, record)
+        stage.on_submission(submission_id, claim, record)
+        approve_trusted_work(study, claim.worker_id)
+    return submission_id
+
+
+def _admit_late_work(study: Study, claim: Claim) -> None:
+    """Work that comes after its time limit is still someone's work: keep it unless a cap forbids."""
+    require_sitting_takes_work(study, claim.sitting_id)
+    require_admission(study, claim.worker_id, claim.stage, WAIVED_FOR_LATE_WORK)
+    # Whatever they took since is given up, as it may be the same item or their last place under the cap.
+    if since := held_claim(study, worker_by_id(study, claim.worker_id), claim.stage):
+        release_claims(study, [since.id])
+    if has_worked_on(study, claim.worker_id, claim.item_id):
+        raise refusal.Refusal("repeat", "Already done", "You have already submitted this item.", 409)
+    if claim.sitting_id is None and not can_afford(study, claim.reward_cents):
+        raise refusal.out_of_budget()

@@ -1,0 +1,34 @@
+"""Taking a worker's work out of a study, or their identity."""
+
+from useevents.collection.store.ledger import may_be_owed
+from useevents.collection.store.submissions import items_worked_on_by, work_of
+from useevents.collection.store.workers import Worker, forget_name, save_standing
+from useevents.collection.study.backup import delete_automatic_backups
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.claims import release_claims_of
+from useevents.collection.workflow.items import refresh_item
+from useevents.collection.workflow.reviews import decide
+from useevents.errors import UserError
+
+
+def withdraw(study: Study, worker: Worker) -> int:
+    """Their work is still paid, but leaves later exports and is collected anew. Returns its count."""
+    with study.transaction():
+        save_standing(study, worker.id, "withdrawn")
+        release_claims_of(study, worker.id)
+        if waiting := work_of(study, worker.id, include_reviewed=False):
+            decide(study, waiting, "set_aside", "The worker withdrew.", automatic=True)
+        for item_id in items_worked_on_by(study, worker.id):
+            refresh_item(study, item_id)
+        return len(work_of(study, worker.id, include_reviewed=True))
+
+
+def erase(study: Study, worker: Worker) -> None:
+    """Forget who they are. Their work stays under a pseudonym that nothing then ties to them."""
+    with study.transaction():
+        release_claims_of(study, worker.id)
+        if may_be_owed(study, worker.id):
+            raise UserError(f"{worker.name} may still be owed money. Review their work and pay them first.")
+        forget_name(study, worker)
+    delete_automatic_backups(study)
+    study.purge()
