@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from useevents.collection.pay.hourly import HOUR, WorkerEarnings, hourly_pay
 from useevents.collection.store import ledger
 from useevents.collection.store.listings import ask_for_sync, listing_by_id
-from useevents.collection.store.sittings import Sitting, sitting_by_id, sittings_of
+from useevents.collection.store.sittings import Sitting, sittings_of
 from useevents.collection.store.workers import standings_by_worker
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.budget import require_room
@@ -17,12 +17,9 @@ from useevents.errors import UserError
 
 @dataclass(frozen=True)
 class TopUp:
-    """Paid by the provider on `sitting_id`, or else on the next payout sheet."""
-
     worker: WorkerEarnings
     cents: int
     fee_cents: int
-    sitting_id: int | None
 
 
 @dataclass(frozen=True)
@@ -49,9 +46,7 @@ def plan_top_ups(
         chosen = not worker_ids or worker.worker_id in worker_ids
         if cents <= 0 or not chosen or standings[worker.worker_id] == "withdrawn":
             continue
-        sitting = _best_sitting(study, worker.worker_id)
-        fee = listing_by_id(study, sitting.listing_id).fee_on(cents) if sitting else 0
-        top_ups.append(TopUp(worker, cents, fee, sitting.id if sitting else None))
+        top_ups.append(TopUp(worker, cents, _fee(study, _best_sitting(study, worker.worker_id), cents)))
     return TopUpPlan(top_ups, bonuses_before)
 
 
@@ -62,14 +57,23 @@ def grant_top_ups(study: Study, plan: TopUpPlan) -> None:
             raise UserError("Other bonuses were granted meanwhile, so these were not. Run the command again.")
         require_room(study, plan.total_cents)
         for top_up in plan.top_ups:
-            key = ledger.next_bonus_key(study)
-            if top_up.sitting_id is None:
-                ledger.enter(study, key, "bonus", top_up.cents, "owed", top_up.worker.worker_id)
-            else:
-                enter_bonus(
-                    study, sitting_by_id(study, top_up.sitting_id), key, "bonus", top_up.cents, "owed"
-                )
-        ask_for_sync(study)
+            grant_bonus(study, top_up.worker.worker_id, top_up.cents)
+
+
+def grant_bonus(study: Study, worker_id: int, cents: int) -> None:
+    """Enter it as owed: by the provider if they have had a sitting, or else on the next payout sheet."""
+    with study.transaction():
+        key, sitting = ledger.next_bonus_key(study), _best_sitting(study, worker_id)
+        require_room(study, cents + _fee(study, sitting, cents))
+        if sitting is None:
+            ledger.enter(study, key, "bonus", cents, "owed", worker_id)
+        else:
+            enter_bonus(study, sitting, key, "bonus", cents, "owed")
+            ask_for_sync(study)
+
+
+def _fee(study: Study, sitting: Sitting | None, cents: int) -> int:
+    return listing_by_id(study, sitting.listing_id).fee_on(cents) if sitting else 0
 
 
 def _best_sitting(study: Study, worker_id: int) -> Sitting | None:
