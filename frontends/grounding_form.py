@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from useevents.converters.plain_events import new_wording_problems
 from useevents.events import (
     MAX_FINAL_OBJECTS,
     MAX_TEXT,
@@ -46,6 +47,7 @@ class GroundingForm:
             finished = self._with_objects(grounding, given)
         else:
             finished = self._without_change(grounding)
+            self._refuse_faults(finished, given, [])
         if finished is None:
             blocker = next(p for p in reversed(given.problems) if p.field.endswith(("objects", "location")))
             return Checked(None, given.problems, no_picture(blocker.message))
@@ -61,13 +63,21 @@ class GroundingForm:
             return None
         final = tuple(final for final, _ in remaining)
         grounding = grounding.model_copy(update={"final": self.draft.final if final == drafted else final})
-        for problem in execution_problems(self._event(grounding)):
-            match problem.field.split("."):
-                case ["final", index, field]:
-                    remaining[int(index)][1].refuse(field, problem.message)
-                case _:
-                    given.refuse(*problem)
+        self._refuse_faults(grounding, given, [entry for _, entry in remaining])
         return grounding
+
+    def _refuse_faults(self, grounding: Grounding, given: Answers, objects: list[Answers]) -> None:
+        event = self._event(grounding)
+        for problem in execution_problems(event) + new_wording_problems(self._event(self.draft), event):
+            match problem.field.split("."):
+                case ["final", index, field] if objects:
+                    objects[int(index)].refuse(field, problem.message)
+                case [role, "attributes"]:
+                    given.refuse(f"{role}_required", problem.message)
+                case ["narration"] if grounding.uses_context:
+                    given.refuse("alternate", problem.message)
+                case ["external" | "alternate" | "final"]:
+                    given.refuse(*problem)
 
     def _without_change(self, grounding: Grounding) -> Grounding:
         """The short form does not ask about final objects: the draft's stay only if they change nothing."""

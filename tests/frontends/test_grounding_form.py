@@ -152,3 +152,18 @@ def test_a_corrected_observers_narration_names_the_actor(form, answers):
 def test_the_short_form_cannot_change_the_world(narration, draft, answers, kind):
     form = GroundingForm(narration.model_copy(update={"kind": kind}), draft)
     assert form.check(answers).record == draft.model_copy(update={"final": None})
+
+
+@pytest.mark.parametrize(
+    ("field", "typed"),
+    [
+        ("gained", ["dull -> sharp"]),
+        ("gained", ["- wet"]),
+        ("name", "rope, cut"),
+        ("description", "As before"),
+    ],
+)
+def test_a_worker_is_told_what_cleanup_would_refuse(form, answers, field, typed):
+    answers["objects"][0] |= {"fate": "renamed", field: typed}
+    answers["primary_required"] = ["must be lit"]
+    assert set(faults(form, answers)) == {"primary_required", f"objects.0.{field}"}
