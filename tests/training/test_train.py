@@ -90,7 +90,8 @@ def test_a_killed_run_resumes_to_the_very_same_weights(tasks, settings, tmp_path
 def test_two_processes_learn_what_one_does(tasks, settings, tmp_path):
     # An odd batch and small passes, so that the processes differ in examples, tokens and number of passes.
     chosen = settings(batch_size=5, max_steps=6, skip_gradient=0, learning_rate=1e-3)
-    alone = train(tasks, chosen, tmp_path / "one")
+    # In fp32: half precision rounds differently when the passes differ.
+    alone = train(tasks, chosen, tmp_path / "one", Machine(precision="fp32"))
     # What torchrun sets up, but listening on loopback only.
     listener = socket.create_server(("127.0.0.1", 0))
     host, port = listener.getsockname()
@@ -105,7 +106,8 @@ def test_two_processes_learn_what_one_does(tasks, settings, tmp_path):
         "TORCHELASTIC_USE_AGENT_STORE": "True",
         "GLOO_SOCKET_IFNAME": socket.if_indextoname(1),
     }
-    arguments = command(tasks, chosen, tmp_path / "two", "--tokens-per-pass=200", "--device=cpu")
+    options = ["--tokens-per-pass=200", "--device=cpu", "--precision=fp32"]
+    arguments = command(tasks, chosen, tmp_path / "two", *options)
     processes = [
         subprocess.Popen(arguments, env=ONE_THREAD | launcher | {"RANK": rank, "LOCAL_RANK": rank})
         for rank in "01"
