@@ -53,6 +53,16 @@ class StudyMephistoDB(MephistoSingletonDB):
         units: list[Unit] = super().find_units(*arguments, **filters)
         return units
 
+    def copy_qualification(self, qualification_id: str, worker_id: str, value: int | None) -> None:
+        """Record what study.db says. None is for a qualification that is not held."""
+        granted = self.check_granted_qualifications(qualification_id, worker_id)
+        if value == (granted[0].value if granted else None):
+            return
+        if value is None:
+            super().revoke_qualification(qualification_id, worker_id)
+        else:
+            super().grant_qualification(qualification_id, worker_id, value)
+
     def bind(self, agent: Agent, claim_id: int) -> None:
         self._run("INSERT INTO agent_claims VALUES (?, ?)", int(agent.db_id), claim_id)
 

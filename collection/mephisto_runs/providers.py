@@ -1,7 +1,7 @@
 """A Mephisto provider for each way of recruiting.
 
 They keep Mephisto's books only. Links, payments and calls to a platform go through study.db and the
-recruiter, where they survive a crash.
+recruiter, where they survive a crash, and so does whatever a researcher's script asks of them.
 """
 
 from typing import ClassVar
@@ -16,7 +16,10 @@ from mephisto.data_model.unit import Unit
 from mephisto.data_model.worker import Worker
 from mephisto.operations.registry import register_mephisto_abstraction
 
+from useevents.collection.mephisto_runs.reviewing import ReviewingDB
 from useevents.collection.providers.registry import RECRUITER_CLASSES
+from useevents.collection.workflow.admission import is_shut_out
+from useevents.errors import UserError
 
 
 class StudyRequester(Requester):
@@ -38,6 +41,23 @@ class StudyWorker(Worker):
     @classmethod
     def new(cls, db: MephistoDB, worker_name: str) -> Worker:
         return cls._register_worker(db, worker_name, cls.PROVIDER_TYPE)
+
+    def bonus_worker(self, amount: float, reason: str, unit: Unit | None = None) -> tuple[bool, str]:
+        _reviewing(self).bonus(self.db_id, amount)
+        return True, ""
+
+    def block_worker(
+        self, reason: str, unit: Unit | None = None, requester: Requester | None = None
+    ) -> tuple[bool, str]:
+        _reviewing(self).set_listed(self.db_id, "blocked", listed=True)
+        return True, ""
+
+    def unblock_worker(self, reason: str, requester: Requester | None = None) -> bool:
+        _reviewing(self).set_listed(self.db_id, "blocked", listed=False)
+        return True
+
+    def is_blocked(self, requester: Requester | None = None) -> bool:
+        return is_shut_out(_reviewing(self).worker_in_study(self.db_id).standing)
 
 
 class StudyUnit(Unit):
@@ -66,10 +86,19 @@ class StudyAgent(Agent):
         return cls._register_agent(db, worker, unit, cls.PROVIDER_TYPE)
 
     def approve_work(self) -> None:
-        raise NotImplementedError("Review with 'useevents review', so that study.db and the ledger follow.")
+        _reviewing(self).review(self, "approved")
 
-    def reject_work(self, reason: str) -> None:
-        self.approve_work()
+    def soft_reject_work(self) -> None:
+        _reviewing(self).review(self, "set_aside")
+
+    def reject_work(self, reason: str | None) -> None:
+        _reviewing(self).review(self, "rejected", reason or "")
+
+
+def _reviewing(record: Agent | Worker) -> ReviewingDB:
+    if not isinstance(record.db, ReviewingDB):
+        raise UserError("Open the study with useevents.collection.results.data_browser to change it.")
+    return record.db
 
 
 class StudyProvider(CrowdProvider):

@@ -28,7 +28,7 @@ from useevents.collection.mephisto_runs.blueprints import (
     blueprint_type,
 )
 from useevents.collection.mephisto_runs.database import StudyMephistoDB
-from useevents.collection.mephisto_runs.qualifications import quiz_qualification, requirements
+from useevents.collection.mephisto_runs.qualifications import quiz_qualification
 from useevents.collection.workflow import refusal
 
 FOREVER_SECONDS = 2**31 - 1
@@ -49,7 +49,7 @@ class _InlineWork:
 
 
 class Run:
-    """Keeps one blank unit open. Mephisto decides who may take it, and study.db what work it stands for."""
+    """Keeps one blank unit open. The workflow decides who may take it, and what work it stands for."""
 
     def __init__(self, operator: Operator, db: StudyMephistoDB, stage: str, provider: str) -> None:
         self.stage = stage
@@ -65,6 +65,8 @@ class Run:
         self._live = operator.get_running_task_runs()[run_id]
         self.loop = self._live.loop_wrap.loop
         self._live.loop_wrap = cast(LoopWrapper, _InlineWork(self._live.loop_wrap))
+        # Otherwise Mephisto would go on refusing someone whose failed quiz no longer counts.
+        self._live.qualifications = []
         launcher = self._live.task_launcher
         assert launcher.units_thread is not None
         launcher.units_thread.join()
@@ -73,12 +75,10 @@ class Run:
         self._window = db.open_units[run_id] = []
         self._channel = cast(AiohttpArchitect, self._live.architect).channel
 
-    async def arrive(self, worker: MephistoWorker) -> Agent | None:
-        """The agent that Mephisto made for the open unit, or None if it wants the quiz taken first."""
-        settings = self._db.study.settings.stages[self.stage]
-        self._live.qualifications = requirements(settings.access)
-        cast(StageBlueprint, self._live.blueprint).use_onboarding = settings.quiz
-        if settings.quiz and self._onboarding(worker):
+    async def arrive(self, worker: MephistoWorker, *, quiz_due: bool) -> Agent | None:
+        """The agent that Mephisto made for the open unit, or None if it is running their onboarding."""
+        cast(StageBlueprint, self._live.blueprint).use_onboarding = quiz_due
+        if quiz_due and self._onboarding(worker):
             return None
         self._window[:] = [unit for unit in self._window if unit.agent_id is None] or [self._new_unit()]
         # A unit reserved by an arrival that failed half-way would otherwise be out of everyone's reach.

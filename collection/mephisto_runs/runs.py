@@ -5,6 +5,7 @@ from collections.abc import Coroutine
 from typing import Any
 from unittest.mock import patch
 
+from mephisto.data_model.agent import Agent
 from mephisto.operations import operator as mephisto_operator
 
 from useevents.collection.mephisto_runs.database import StudyMephistoDB
@@ -70,14 +71,16 @@ class Runs:
             require_offer(stage, visit)
             worker = worker_by_id(self._study, visit.worker.id)
             mephisto_worker = self._qualifications.mephisto_worker(worker, visit.provider)
-            self._qualifications.restore_quiz(worker, mephisto_worker, stage.name)
-            agent = await run.arrive(mephisto_worker)
+            passed = quiz_result(self._study, worker, stage.name)
+            self._qualifications.copy_quiz(mephisto_worker, stage.name, passed)
+            quiz_due = self._study.settings.stages[stage.name].quiz and not passed
+            agent = await run.arrive(mephisto_worker, quiz_due=quiz_due)
             if agent is None:
                 return None
             try:
                 claim = self.commits.write(lambda: take_work(stage, visit))
             except BaseException:
-                settle_agent(self._db, agent, None)
+                self._finish(agent, None)
                 raise
             self._db.bind(agent, claim.id)
             self._held.add(claim.id)
@@ -120,4 +123,8 @@ class Runs:
             agent = self._runs[claim.stage, claim.provider].new_agent(worker)
             self._db.bind(agent, claim_id)
         if agent is not None:
-            settle_agent(self._db, agent, verdict)
+            self._finish(agent, verdict)
+
+    def _finish(self, agent: Agent, verdict: str | None) -> None:
+        settle_agent(agent, verdict)
+        self._db.forget(agent)

@@ -15,11 +15,10 @@ AGENT_STATUSES = {
 }
 
 
-def settle_agent(db: StudyMephistoDB, agent: Agent, verdict: str | None) -> None:
+def settle_agent(agent: Agent, verdict: str | None) -> None:
     """Give an agent and its unit the status that a verdict stands for; None means that nothing came."""
     agent.update_status(AGENT_STATUSES[verdict])
     agent.get_unit().sync_status()
-    db.forget(agent)
 
 
 def stale_claims(db: StudyMephistoDB) -> dict[int, str]:
