@@ -1,17 +1,17 @@
 """Fetching LIGHT's public files, each checked against its SHA-256."""
 
-import hashlib
-import http.client
-import tempfile
-import urllib.request
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+import pooch
 
 from useevents.errors import UserError
 from useevents.files import MAX_FILE_BYTES
 
 TIMEOUT_SECONDS = 30
+CHUNK_BYTES = 1 << 16
 
 _GITHUB = "https://raw.githubusercontent.com/facebookresearch/LIGHT"
 _LIGHT = f"{_GITHUB}/71a06cae8573048b1af41507ac52fe33b650fab3"
@@ -79,37 +79,40 @@ def download(url: str, sha256: str, target: Path, on_progress: Callable[[int, in
     `on_progress` gets the bytes received and, if the server says, the bytes expected.
     """
     if target.exists():
-        if _checksum(target) == sha256:
+        if pooch.file_hash(target) == sha256:
             return
         raise UserError(f"{target} exists and is not LIGHT's file. Move or delete it.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent) as staging:
-        partial = Path(staging) / target.name
-        try:
-            _receive(url, partial, on_progress)
-        except (OSError, http.client.HTTPException) as error:
-            raise UserError(
-                f"Could not download {url}: {getattr(error, 'reason', error)}. "
-                "Check the connection and run the command again, or give --mirror."
-            ) from None
-        if _checksum(partial) != sha256:
-            raise UserError(
-                f"{url} arrived cut short or altered: its SHA-256 is wrong, so it was not kept. "
-                "Run the command again, or give --mirror."
-            )
-        partial.rename(target)
+    pooch.get_logger().setLevel(logging.WARNING)
+    downloader = pooch.HTTPDownloader(_Progress(url, on_progress), CHUNK_BYTES, timeout=TIMEOUT_SECONDS)
+    try:
+        pooch.retrieve(url, sha256, target.name, target.parent, downloader=downloader)
+    except OSError as error:
+        raise UserError(
+            f"Could not download {url}: {error}. "
+            "Check the connection and run the command again, or give --mirror."
+        ) from None
+    except ValueError:
+        raise UserError(
+            f"{url} arrived cut short or altered: its SHA-256 is wrong, so it was not kept. "
+            "Run the command again, or give --mirror."
+        ) from None
 
 
-def _receive(url: str, path: Path, on_progress: Callable[[int, int | None], object]) -> None:
-    with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
-        expected = response.length
-        while chunk := response.read(1 << 16):
-            file.write(chunk)
-            if max(file.tell(), expected or 0) > MAX_FILE_BYTES:
-                raise UserError(f"{url} is over {MAX_FILE_BYTES >> 30} GiB, so it is not LIGHT's file.")
-            on_progress(file.tell(), expected)
+class _Progress:
+    """What pooch takes for a progress bar. It is also where a download that never ends is stopped."""
 
+    def __init__(self, url: str, on_progress: Callable[[int, int | None], object]) -> None:
+        self._url, self._on_progress = url, on_progress
+        self.total = self._received = 0
 
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    def update(self, size: int) -> None:
+        self._received += size
+        if max(self._received, self.total) > MAX_FILE_BYTES:
+            raise UserError(f"{self._url} is over {MAX_FILE_BYTES >> 30} GiB, so it is not LIGHT's file.")
+        self._on_progress(min(self._received, self.total or self._received), self.total or None)
+
+    def reset(self) -> None:
+        self._received = 0
+
+    def close(self) -> None:
+        pass

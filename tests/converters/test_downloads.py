@@ -44,6 +44,15 @@ def test_a_failed_download_leaves_nothing(mirror, tmp_path, name, cause):
     assert not list((tmp_path / "out").iterdir())
 
 
+def test_a_download_over_the_limit_is_stopped(mirror, tmp_path, monkeypatch):
+    url, served = mirror
+    (served / "a").write_bytes(CONTENT)
+    monkeypatch.setattr("useevents.converters.downloads.MAX_FILE_BYTES", 1000)
+    with pytest.raises(UserError, match="is over"):
+        download(f"{url}/a", SHA256, tmp_path / "out" / "a", print)
+    assert not list((tmp_path / "out").iterdir())
+
+
 def test_a_users_own_file_is_not_overwritten(mirror, tmp_path):
     (tmp_path / "a").write_text("mine")
     with pytest.raises(UserError, match="Move or delete"):
