@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -86,14 +87,24 @@ def test_the_program_runs_in_an_ascii_locale():
     assert "Commands:" in run("--help", env=ascii_only).stdout
 
 
-def test_the_wheel_holds_every_source_and_data_file(tmp_path):
+def build(kind, source, output):
+    code = f"from setuptools.build_meta import build_{kind}; build_{kind}({str(output)!r})"
+    subprocess.run([sys.executable, "-P", "-c", code], cwd=source, check=True, capture_output=True)
+
+
+@pytest.mark.parametrize("through_sdist", [False, True])
+def test_the_wheel_holds_every_source_and_data_file(tmp_path, through_sdist):
     source = tmp_path / "source"
     for folder in ("useevents", *MAPPED):
         shutil.copytree(ROOT / folder, source / folder, symlinks=True)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
-    build = "from setuptools.build_meta import build_wheel; build_wheel('..')"
-    subprocess.run([sys.executable, "-P", "-c", build], cwd=source, check=True, capture_output=True)
+    if through_sdist:
+        build("sdist", source, tmp_path)
+        with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
+            sdist.extractall(tmp_path / "unpacked", filter="data")
+        [source] = (tmp_path / "unpacked").iterdir()
+    build("wheel", source, tmp_path)
     [wheel] = tmp_path.glob("*.whl")
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if name.startswith("useevents/")}
     assert packed == {name for _, name in installed_names()}
