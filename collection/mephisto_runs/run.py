@@ -73,11 +73,12 @@ class Run:
         # We go on generating units, so the Operator must not end the run when none happens to be open.
         launcher.finished_generators = False
         self._window = db.open_units[run_id] = []
+        self._blueprint = cast(StageBlueprint, self._live.blueprint)
         self._channel = cast(AiohttpArchitect, self._live.architect).channel
 
     async def arrive(self, worker: MephistoWorker, *, quiz_due: bool) -> Agent | None:
         """The agent that Mephisto made for the open unit, or None if it is running their onboarding."""
-        cast(StageBlueprint, self._live.blueprint).use_onboarding = quiz_due
+        self._blueprint.use_onboarding = quiz_due
         if quiz_due and self._onboarding(worker):
             return None
         self._window[:] = [unit for unit in self._window if unit.agent_id is None] or [self._new_unit()]
@@ -107,6 +108,8 @@ class Run:
     async def finish_quiz(self, worker: MephistoWorker, passed: bool) -> None:
         """End the worker's onboarding, if it is still running. Mephisto then grants the qualification."""
         if agent := self._onboarding(worker):
+            # Each arrival sets this for itself, and Mephisto refuses to end an onboarding without it.
+            self._blueprint.use_onboarding = True
             # With no unit in sight it cannot assign one before they have read the explanations.
             hidden, self._window[:] = self._window[:], []
             try:
