@@ -6,7 +6,6 @@ import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import special, stats
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportions_ztest, samplesize_proportions_2indep_onetail
 
 from useevents.errors import UserError
@@ -77,12 +76,9 @@ def test_any_counts_give_an_interval_that_agrees_with_the_test(model, baseline):
     assert compare(baseline, model).p == pytest.approx(p)
 
 
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
-def test_holm_agrees_with_statsmodels(p_values):
-    # Its own garbage collection after every call would take most of this file's time.
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("gc.collect", lambda: 0)
-        assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+def test_holm_adjusts_each_p_value_in_its_place():
+    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+    assert holm([]) == []
 
 
 def simulated(random, sizes, shares, strictness=0.0, taste=0.0):

@@ -3,11 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from useevents.training.evaluation.intervals import Estimate
 from useevents.training.evaluation.paper_results import PAPER_NOTICE, PAPER_TABLE_3, TABLE_3_COLUMNS
 from useevents.training.evaluation.results import Metric, ModelResult, Results
@@ -111,22 +106,6 @@ def all_tables(results: Results, split: Split, *, with_paper: bool) -> Iterator[
         yield ResultTable(
             f"Environment perplexity, {split}", ["Task", *(model.name for model in models)], rows
         )
-
-
-def print_tables(tables: list[ResultTable]) -> None:
-    console = Console(highlight=False)
-    if not console.is_terminal:
-        console.width = 140
-    for title, headers, rows, caption in tables:
-        table = Table(title=Text(title), caption=Text(caption), title_justify="left", caption_justify="left")
-        table.box = box.SIMPLE_HEAD
-        table.collapse_padding, table.pad_edge, table.show_edge = True, False, False
-        for header in headers:
-            table.add_column(Text(header), overflow="fold", max_width=30 if header is headers[0] else 24)
-        for row in rows:
-            table.add_row(*map(Text, row))
-        console.print(table, "")
-    console.print(LEGEND, markup=False)
 
 
 def _against_baseline(

@@ -85,7 +85,7 @@ def plan(
 @json_option
 def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_json: bool) -> None:
     """Print Table 4, tests against a baseline, and what people typed."""
-    from useevents.cli.tables import print_table
+    from useevents.cli.tables import print_tables
     from useevents.collection.reports.judgement_report import judgement_report
     from useevents.collection.reports.judgement_tables import report_tables
     from useevents.collection.study.folder import Study
@@ -96,12 +96,7 @@ def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_jso
         click.echo(found.model_dump_json())
         return
     narrow = sys.stdout.isatty() and shutil.get_terminal_size().columns < TABLE_4_COLUMNS
-    for title, headers, rows, caption in report_tables(found, narrow=narrow):
-        click.secho(title, bold=True)
-        print_table(headers, rows)
-        click.echo(f"{caption}\n")
-    for line in found.notes:
-        click.echo(line)
+    print_tables(report_tables(found, narrow=narrow), found.notes)
 
 
 @judgements.command()

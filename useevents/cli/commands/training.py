@@ -116,10 +116,11 @@ def evaluate(
         read_record(model)
     output = _report_folder(output or models[0] / "evaluation")
 
+    from useevents.cli.tables import print_tables
     from useevents.training.evaluation import scoring
     from useevents.training.evaluation.report import write_report
     from useevents.training.evaluation.results import compare
-    from useevents.training.evaluation.tables import all_tables, print_tables
+    from useevents.training.evaluation.tables import LEGEND, all_tables
     from useevents.training.models.world_model import WorldModel
     from useevents.training.tasks.folder import TaskFolder
 
@@ -138,7 +139,8 @@ def evaluate(
         click.echo(results.model_dump_json())
     else:
         print_tables(
-            [table for split in results.splits for table in all_tables(results, split, with_paper=False)]
+            [table for split in results.splits for table in all_tables(results, split, with_paper=False)],
+            [LEGEND],
         )
 
 
@@ -165,8 +167,9 @@ def sweep(tasks: Path, output: Path, recipes: str, seeds: str, as_json: bool, **
     runs = list({(run.recipe, run.seed): run for run in runs}.values())
     evaluation, machine = _evaluation_settings(options), _settings(Machine, options)
 
+    from useevents.cli.tables import print_tables
     from useevents.training.evaluation.report import write_report
-    from useevents.training.evaluation.tables import print_tables, table_3
+    from useevents.training.evaluation.tables import LEGEND, table_3
     from useevents.training.sweep import sweep as run_sweep
     from useevents.training.tasks.folder import TaskFolder
 
@@ -178,7 +181,8 @@ def sweep(tasks: Path, output: Path, recipes: str, seeds: str, as_json: bool, **
         click.echo(results.model_dump_json())
     else:
         print_tables(
-            [table for split in results.splits for table in table_3(results, split, with_paper=True)]
+            [table for split in results.splits for table in table_3(results, split, with_paper=True)],
+            [LEGEND],
         )
 
 
