@@ -1,9 +1,10 @@
-import os
 import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["tests.support.skips"]
 
 settings.register_profile(
     "seeded",
@@ -28,7 +29,7 @@ CHROMIUM_FLAGS = [
 def shared():
     """The third-party reference data, which is kept beside the checkout."""
     if not SHARED.is_dir():
-        pytest.skip("the reference data in ../shared is absent")
+        pytest.skip("../shared is absent, so nothing is checked against LIGHT's data or Prolific's OpenAPI")
     return SHARED
 
 
@@ -40,8 +41,7 @@ def browser():
         on_path = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
         executable = next(on_path, playwright.chromium.executable_path)
         if not Path(executable).exists():
-            give_up = pytest.fail if os.environ.get("USEEVENTS_REQUIRE_BROWSER") else pytest.skip
-            give_up("no Chromium: install it, or run 'playwright install chromium'")
+            pytest.skip("there is no Chromium (install it, or run 'playwright install chromium')")
         chromium = playwright.chromium.launch(executable_path=executable, args=CHROMIUM_FLAGS)
         yield chromium
         chromium.close()
