@@ -219,9 +219,9 @@ def prepare_and_isolate() -> int:
     """Fetch what needs a network, then run again without one."""
     from huggingface_hub import snapshot_download
 
-    from useevents.grounding.settings import DEFAULT_LOCAL_MODEL
+    from useevents.grounding.small.built_in import BASE
 
-    snapshot_download(DEFAULT_LOCAL_MODEL, allow_patterns=["*.json", "*.txt", "model*.safetensors"])
+    snapshot_download(BASE, allow_patterns=["*.json", "*.txt", "model*.safetensors"])
     with tempfile.TemporaryDirectory() as folder:
         router = Path(find_spec("mephisto").origin).parent / "abstractions/architects/router/node"
         shutil.copytree(router, f"{folder}/router")

@@ -1,18 +1,36 @@
 """What the drafter asks of a back end, and what it gets back."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from useevents.errors import UserError
-from useevents.events import Narration, Record
+from useevents.events import Grounding, Narration, Record
+
+
+class Tokens(NamedTuple):
+    prompt: int = 0
+    completion: int = 0
+
+    def plus(self, other: "Tokens") -> "Tokens":
+        return Tokens(self.prompt + other.prompt, self.completion + other.completion)
+
+
+NO_TOKENS = Tokens()
 
 
 class DrafterUnavailable(UserError):
     """No draft can be had until the model or endpoint is put right. The tokens were used all the same."""
 
-    def __init__(self, message: str, prompt_tokens: int = 0, completion_tokens: int = 0) -> None:
+    def __init__(self, message: str, tokens: Tokens = NO_TOKENS) -> None:
         super().__init__(message)
-        self.prompt_tokens = prompt_tokens
-        self.completion_tokens = completion_tokens
+        self.tokens = tokens
+
+
+class RequestFailed(DrafterUnavailable):
+    """A failure that may be the endpoint's, or may come of this one narration's text."""
+
+
+class RepliesUnusable(DrafterUnavailable):
+    """The model answers, but to no use. Waiting will not help."""
 
 
 class Request(Record):
@@ -23,10 +41,13 @@ class Request(Record):
 
 
 class Completion(Record):
-    text: str | None
-    """None if the model refused or was cut off."""
-    prompt_tokens: int
-    completion_tokens: int
+    """A reply's grounding, which may not execute, or else why there is none."""
+
+    grounding: Grounding | None = None
+    mistake: str | None = None
+    final: bool = False
+    """The narration itself was turned away, so asking again would only cost more."""
+    tokens: Tokens = NO_TOKENS
 
 
 class Backend(Protocol):

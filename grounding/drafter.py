@@ -1,27 +1,55 @@
 """Drafts of a narration's grounding, for a worker to correct. Every draft executes."""
 
 import asyncio
+import time
+from dataclasses import dataclass
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from useevents.errors import describe_invalid
-from useevents.events import ACTOR, Grounding, Narration, Record, assemble_event
-from useevents.grounding.backend import Backend, DrafterUnavailable, Request
-from useevents.grounding.endpoint import Endpoint
+from useevents.events import ACTOR, Grounding, Narration, Record, Thing
+from useevents.grounding.backend import (
+    NO_TOKENS,
+    Backend,
+    Completion,
+    DrafterUnavailable,
+    RepliesUnusable,
+    Request,
+    RequestFailed,
+    Tokens,
+)
+from useevents.grounding.chat.endpoint import Endpoint
+from useevents.grounding.chat.prompt import most_prompt_tokens
+from useevents.grounding.checks import draft_problem
 from useevents.grounding.local import LocalProcess
-from useevents.grounding.prompt import most_prompt_tokens
-from useevents.grounding.reply import read_reply
 from useevents.grounding.settings import DrafterSettings
-from useevents.world.simulation import execution_problems
+from useevents.grounding.small.adapters import drafter_name
+
+SUSPICIOUS_RUN = 3
+"""After this many fallbacks in a row, the model must show that it can draft at all."""
+LONGEST_RUN = 20
+"""This many in a row from unusable replies stop drafting even if it can."""
+
+_HARMLESS = Narration(
+    kind="normal",
+    primary=Thing(name="apple", description="A red apple."),
+    secondary=Thing(name="basket", description="A wicker basket."),
+    phrase="put the apple in the basket",
+    narration="You put the apple in the basket.",
+)
 
 
 class Draft(Record):
     grounding: Grounding
     fallback: bool = Field(description='No reply was usable, so this is the "objects unchanged" grounding.')
+    cause: str | None = Field(None, description="Why a fallback was needed.")
     model: str
     attempts: int
     prompt_tokens: int
     completion_tokens: int
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(self.prompt_tokens, self.completion_tokens)
 
 
 def unchanged_grounding(narration: Narration) -> Grounding:
@@ -32,62 +60,97 @@ def unchanged_grounding(narration: Narration) -> Grounding:
     )
 
 
+@dataclass
+class _Bill:
+    tokens: Tokens = NO_TOKENS
+
+
 class Drafter:
-    """Starts nothing until the first draft. Use it from one event loop, and close it."""
+    """Starts nothing until the first draft. Use it from one event loop, and close it.
+
+    Providers word their errors in every way, so whether one narration or the endpoint is at fault is not
+    read from the error. It is found by asking about a harmless narration.
+    """
 
     def __init__(self, settings: DrafterSettings) -> None:
-        self.concurrency = settings.concurrency
-        self._settings = settings
+        self.settings = settings
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._backend: Backend = LocalProcess(settings) if settings.backend == "local" else Endpoint(settings)
+        self._fallbacks_in_a_row = 0
+        self._trying = asyncio.Lock()
+        self._last_trial: tuple[float, Completion | DrafterUnavailable] = (0.0, Completion())
 
-    def most_tokens(self, narration: Narration) -> tuple[int, int]:
-        """The most prompt and completion tokens that `draft` can use, over all its attempts."""
-        attempts = self._settings.attempts
-        return attempts * most_prompt_tokens(narration), attempts * self._settings.max_tokens
+    def most_tokens(self, narration: Narration) -> Tokens:
+        """The most that `draft` can use: every attempt, each followed by the harmless narration."""
+        attempts = self.settings.attempts
+        prompts = most_prompt_tokens(narration) + most_prompt_tokens(_HARMLESS)
+        return Tokens(attempts * prompts, attempts * 2 * self.settings.max_tokens)
 
     async def draft(self, narration: Narration) -> Draft:
         """Raises DrafterUnavailable if the fault is not this narration's. It may be called again later."""
-        prompt_tokens = completion_tokens = 0
-        grounding = mistake = None
+        bill = _Bill()
         async with self._slots:
-            for attempt in range(1, self._settings.attempts + 1):
-                try:
-                    completion = await self._backend.complete(
-                        Request(narration=narration, mistake=mistake, attempt=attempt)
-                    )
-                except DrafterUnavailable as error:
-                    error.prompt_tokens += prompt_tokens
-                    error.completion_tokens += completion_tokens
-                    raise
-                prompt_tokens += completion.prompt_tokens
-                completion_tokens += completion.completion_tokens
-                grounding, mistake = _judge(narration, completion.text)
-                if grounding:
-                    break
+            try:
+                reply, attempts = await self._best_reply(narration, bill)
+            except DrafterUnavailable as error:
+                raise type(error)(str(error), bill.tokens) from None
         return Draft(
-            grounding=grounding or unchanged_grounding(narration),
-            fallback=grounding is None,
-            model=self._settings.model,
-            attempts=attempt,
-            prompt_tokens=prompt_tokens,
-            completion_tokens=completion_tokens,
+            grounding=reply.grounding or unchanged_grounding(narration),
+            fallback=reply.grounding is None,
+            cause=reply.mistake,
+            model=drafter_name(self.settings),
+            attempts=attempts,
+            prompt_tokens=bill.tokens.prompt,
+            completion_tokens=bill.tokens.completion,
         )
 
     async def close(self) -> None:
         await self._backend.close()
 
+    async def _best_reply(self, narration: Narration, bill: _Bill) -> tuple[Completion, int]:
+        mistake = None
+        for attempt in range(1, self.settings.attempts + 1):
+            try:
+                reply = await self._ask(Request(narration=narration, mistake=mistake, attempt=attempt), bill)
+            except RequestFailed as error:
+                await self._try_harmless(bill)
+                if attempt == self.settings.attempts:
+                    return Completion(mistake=str(error)), attempt
+                continue
+            if reply.grounding or reply.final:
+                break
+            mistake = reply.mistake
+        self._fallbacks_in_a_row = run = 0 if reply.grounding else self._fallbacks_in_a_row + 1
+        if run > SUSPICIOUS_RUN:
+            if (run > LONGEST_RUN and not reply.final) or not (await self._try_harmless(bill)).grounding:
+                raise RepliesUnusable(
+                    f"{self.settings.model} gave no usable reply for {run} narrations in a row. "
+                    f"The last time: {reply.mistake} Check the settings under [drafter]."
+                )
+            self._fallbacks_in_a_row *= not reply.final
+        return reply, attempt
 
-def _judge(narration: Narration, text: str | None) -> tuple[Grounding | None, str | None]:
-    """The grounding in a reply if it executes, or else what to tell the model."""
-    if text is None:
-        return None, None
-    try:
-        grounding = read_reply(narration, text)
-    except ValidationError as error:
-        return None, describe_invalid(error)
-    if ACTOR not in grounding.external:
-        return None, f"observer must call the player {ACTOR}."
-    if problems := execution_problems(assemble_event("draft", narration, grounding)):
-        return None, " ".join(problem.message for problem in problems)
-    return grounding, None
+    async def _ask(self, request: Request, bill: _Bill) -> Completion:
+        try:
+            reply = await self._backend.complete(request)
+        except DrafterUnavailable as error:
+            bill.tokens = bill.tokens.plus(error.tokens)
+            raise
+        bill.tokens = bill.tokens.plus(reply.tokens)
+        problem = reply.grounding and draft_problem(request.narration, reply.grounding)
+        return Completion(mistake=problem) if problem else reply
+
+    async def _try_harmless(self, bill: _Bill) -> Completion:
+        """Raises if the endpoint fails this too. Drafts that fail together share one trial."""
+        asked_at = time.monotonic()
+        async with self._trying:
+            if self._last_trial[0] < asked_at:
+                outcome: Completion | DrafterUnavailable
+                try:
+                    outcome = await self._ask(Request(narration=_HARMLESS), bill)
+                except DrafterUnavailable as error:
+                    outcome = error
+                self._last_trial = time.monotonic(), outcome
+            if isinstance(outcome := self._last_trial[1], DrafterUnavailable):
+                raise outcome
+            return outcome

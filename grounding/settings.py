@@ -5,9 +5,10 @@ from decimal import Decimal
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator, model_validator
 
-DEFAULT_LOCAL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+BUILT_IN = "built-in"
+_OUR_FIELDS = ("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -21,9 +22,10 @@ class DrafterSettings(BaseModel):
         "local", description='"local" runs a model on this machine; "openai" calls any compatible endpoint.'
     )
     model: str = Field(
-        DEFAULT_LOCAL_MODEL,
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
         min_length=1,
-        description="A Hugging Face instruct model or a folder (local), or the endpoint's name for a model.",
+        description="Local: built-in, a trained drafter's folder, or a Hugging Face instruct model. "
+        "Otherwise the endpoint's name for a model.",
     )
     base_url: str | None = Field(
         None, description="The endpoint, such as http://localhost:8000/v1. Leave it out for OpenAI itself."
@@ -46,6 +48,14 @@ class DrafterSettings(BaseModel):
     connection_retries: int = Field(
         3, ge=0, le=10, description="Retries after a rate limit, a server error or a failed connection."
     )
+    reasoning_effort: str | None = Field(
+        None,
+        examples=["low"],
+        description="How long an endpoint's reasoning model may think.",
+    )
+    request_fields: dict[str, JsonValue] | None = Field(
+        None, description="Other fields for each request to the endpoint, such as {temperature = 0}."
+    )
     input_price: Decimal = Field(Decimal(0), ge=0, description="The price of a million input tokens.")
     output_price: Decimal = Field(Decimal(0), ge=0, description="The price of a million output tokens.")
 
@@ -67,11 +77,18 @@ class DrafterSettings(BaseModel):
             raise ValueError("give the name of an environment variable, in capitals, and not the key itself")
         return name
 
+    @field_validator("request_fields")
+    @classmethod
+    def _leaves_the_cost_bounded(cls, fields: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
+        if taken := [name for name in _OUR_FIELDS if name in (fields or ())]:
+            raise ValueError(f"leave out {taken[0]}, which useevents sets so that the budget holds")
+        return fields
+
     @model_validator(mode="after")
     def _fits_backend(self) -> Self:
-        if self.backend == "local":
-            if self.base_url or self.api_key_env or self.input_price or self.output_price:
-                raise ValueError('base_url, api_key_env and prices need backend = "openai"')
+        if self.is_local:
+            if self.base_url or self.api_key_env or self.extra_fields or self.cost(1, 1):
+                raise ValueError('base_url, api_key_env, request fields and prices need backend = "openai"')
             return self
         if "model" not in self.model_fields_set:
             raise ValueError('backend = "openai" needs a model: add the name that the endpoint gives it')
@@ -79,6 +96,15 @@ class DrafterSettings(BaseModel):
         if not is_free and not {"input_price", "output_price"} <= self.model_fields_set:
             raise ValueError("set input_price and output_price (0 if free), so that the budget counts drafts")
         return self
+
+    @property
+    def is_local(self) -> bool:
+        return self.backend == "local"
+
+    @property
+    def extra_fields(self) -> dict[str, JsonValue]:
+        effort: dict[str, JsonValue] = {"reasoning_effort": self.reasoning_effort}
+        return (self.request_fields or {}) | (effort if self.reasoning_effort else {})
 
     def cost(self, prompt_tokens: int, completion_tokens: int) -> Decimal:
         return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1_000_000

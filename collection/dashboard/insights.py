@@ -5,6 +5,7 @@ from aiohttp import web
 from useevents.collection.dashboard.site import Parameters, dashboard_page, in_thread, view
 from useevents.collection.reports.agreement import agreement_by_field
 from useevents.collection.reports.diversity import diversity
+from useevents.collection.reports.drafters import drafter_reports
 from useevents.collection.reports.field_changes import count_new_groundings, field_changes
 from useevents.collection.store.flags import flag_counts
 from useevents.collection.store.planted import planted_tallies
@@ -36,6 +37,7 @@ def _insights_page(study: Study, _: Parameters) -> str:
         "insights.html",
         diversity=diversity(study),
         changes=field_changes(study),
+        drafters=drafter_reports(study),
         agreement=agreement_by_field(study),
         planted=planted_tallies(study),
         flags=[(name.replace("_", " "), count) for name, count in flag_counts(study).items()],

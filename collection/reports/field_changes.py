@@ -12,6 +12,7 @@ from useevents.collection.reports.review_sheet import ComparedField, review_shee
 from useevents.collection.store.field_changes import (
     add_field_changes,
     field_change_counts,
+    field_change_counts_by_drafter,
     uncompared_count,
     uncompared_groundings,
 )
@@ -30,6 +31,17 @@ class FieldChanges:
     untouched: int = 0
     invalid: int = 0
     uncounted: int = 0
+
+    def add(self, record: str, count: int) -> None:
+        fields = json.loads(record)
+        self.groundings += count
+        if not fields:
+            self.invalid += count
+        elif not any(fields.values()):
+            self.untouched += count
+        for label, changed in fields.items():
+            self.asked[label] += count
+            self.changed[label] += count * changed
 
     def most_changed_first(self) -> list[tuple[str, int, int]]:
         """Each field's label, how often it was changed, and how often it was asked."""
@@ -55,13 +67,12 @@ def count_new_groundings(study: Study) -> int:
 def field_changes(study: Study) -> FieldChanges:
     totals = FieldChanges(uncounted=uncompared_count(study))
     for record, count in field_change_counts(study).items():
-        fields = json.loads(record)
-        totals.groundings += count
-        if not fields:
-            totals.invalid += count
-        elif not any(fields.values()):
-            totals.untouched += count
-        for label, changed in fields.items():
-            totals.asked[label] += count
-            totals.changed[label] += count * changed
+        totals.add(record, count)
+    return totals
+
+
+def field_changes_by_drafter(study: Study) -> dict[str, FieldChanges]:
+    totals: dict[str, FieldChanges] = {}
+    for drafter, record, count in field_change_counts_by_drafter(study):
+        totals.setdefault(drafter, FieldChanges()).add(record, count)
     return totals

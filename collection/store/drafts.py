@@ -6,6 +6,8 @@ from typing import NamedTuple
 from useevents.collection.store.database import Database
 from useevents.grounding.drafter import Draft
 
+_TALLY = "SELECT drafter AS model, count(*) AS drafts, sum(fallback) AS fallbacks FROM drafts"
+
 
 class DrafterTally(NamedTuple):
     model: str
@@ -14,7 +16,14 @@ class DrafterTally(NamedTuple):
 
 
 def add_draft(db: Database, item_id: int, draft: Draft) -> None:
-    db.insert("drafts", item_id=item_id, at=time.time(), record=draft.model_dump_json())
+    db.insert(
+        "drafts",
+        item_id=item_id,
+        at=time.time(),
+        record=draft.model_dump_json(),
+        drafter=draft.model,
+        fallback=draft.fallback,
+    )
 
 
 def draft_of(db: Database, item_id: int) -> Draft | None:
@@ -34,7 +43,20 @@ def draft_count(db: Database) -> int:
 def drafters_of_usable_events(db: Database) -> list[DrafterTally]:
     return db.records(
         DrafterTally,
-        "SELECT json_extract(record, '$.model') AS model, count(*) AS drafts, "
-        "sum(json_extract(record, '$.fallback')) AS fallbacks "
-        "FROM drafts WHERE item_id IN (SELECT id FROM items WHERE state = 'usable') GROUP BY 1",
+        f"{_TALLY} WHERE item_id IN (SELECT id FROM items WHERE state = 'usable') GROUP BY 1",
+    )
+
+
+def drafter_tallies(db: Database) -> list[DrafterTally]:
+    """In the order in which they began."""
+    return db.records(DrafterTally, f"{_TALLY} GROUP BY 1 ORDER BY min(item_id)")
+
+
+def withdrawn_items(db: Database) -> set[int]:
+    """Those that someone who has withdrawn worked on."""
+    return set(
+        db.column(
+            "SELECT item_id FROM submissions WHERE item_id IS NOT NULL "
+            "AND worker_id IN (SELECT id FROM workers WHERE standing = 'withdrawn')"
+        )
     )

@@ -31,3 +31,12 @@ def field_change_counts(db: Database) -> dict[str, int]:
         "SELECT fields, count(*) FROM field_changes WHERE submission_id NOT IN "
         f"(SELECT id FROM submissions s WHERE stage = 'grounding' AND NOT {COUNTS}) GROUP BY fields"
     )
+
+
+def field_change_counts_by_drafter(db: Database) -> list[tuple[str, str, int]]:
+    """The same for each drafter."""
+    rows = db.rows(
+        "SELECT drafter, fields, count(*) FROM field_changes JOIN submissions s ON s.id = submission_id "
+        f"JOIN drafts USING (item_id) WHERE {COUNTS} GROUP BY 1, 2"
+    )
+    return [(drafter, fields, count) for drafter, fields, count in rows]

@@ -12,6 +12,7 @@ from useevents.files import atomic_folder
 
 COPIED_FILES = (SETTINGS_FILE, CONSENT_FILE)
 AUTOMATIC_BACKUPS = "backups"
+DRAFTERS_FOLDER = "drafters"
 
 
 def back_up(db: Database, folder: Path, replaces: Sequence[str] = ()) -> None:
@@ -21,6 +22,8 @@ def back_up(db: Database, folder: Path, replaces: Sequence[str] = ()) -> None:
         for name in COPIED_FILES:
             if (db.folder / name).exists():
                 shutil.copy(db.folder / name, new)
+        for drafter in db.folder.glob(f"{DRAFTERS_FOLDER}/learned-*"):
+            shutil.copytree(drafter, new / DRAFTERS_FOLDER / drafter.name)
         db.copy_to(new)
 
 

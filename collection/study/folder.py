@@ -52,9 +52,9 @@ class Study(Database):
     def running(self) -> AbstractContextManager[object]:
         """Held by whichever process serves or drafts; the system frees it if that process dies."""
         busy = f"Another 'useevents serve' or 'draft' is already running on {self.folder}. Stop it first."
-        return self._lock(RUNNING_LOCK, busy)
+        return self.lock(RUNNING_LOCK, busy)
 
-    def _lock(self, name: str, busy: str) -> AbstractContextManager[object]:
+    def lock(self, name: str, busy: str) -> AbstractContextManager[object]:
         try:
             return FileLock(self.folder / name).acquire(timeout=0)
         except Timeout:
@@ -66,7 +66,7 @@ class Study(Database):
             f"An older useevents is running on {self.folder}, which this one must upgrade. "
             "Stop that one's 'serve', 'draft' or 'prolific sync' first."
         )
-        with self._lock(RUNNING_LOCK, busy), self._lock(SYNC_LOCK, busy):
+        with self.lock(RUNNING_LOCK, busy), self.lock(SYNC_LOCK, busy):
             backup = back_up_before_upgrade(self)
             yield
         note(f"Upgraded the study to format {latest_format()}. {backup} holds it as it was.")

@@ -6,37 +6,15 @@ import sys
 import jsonschema
 import pytest
 
+from tests.support.drafting import KEY, draft, draft_all, unavailable
 from tests.support.fake_openai import COMPLETION_TOKENS, PROMPT_TOKENS, FakeOpenAI, valid_reply
 from useevents.events import KINDS, MAX_NAME, Thing, assemble_event
 from useevents.grounding.backend import DrafterUnavailable
+from useevents.grounding.chat.prompt import most_prompt_tokens
 from useevents.grounding.drafter import Drafter, unchanged_grounding
 from useevents.world.simulation import execution_problems
 
-KEY = "sk-test-0123456789"
 BAD_REPLIES = ["refuse", "cut_off", "not_json", "not_executable"]
-
-
-def draft_all(settings, narrations):
-    async def work():
-        drafter = Drafter(settings)
-        try:
-            return await asyncio.gather(*map(drafter.draft, narrations))
-        finally:
-            await drafter.close()
-
-    return asyncio.run(work())
-
-
-def draft(settings, narration):
-    return draft_all(settings, [narration])[0]
-
-
-def unavailable(settings, narration):
-    with pytest.raises(DrafterUnavailable) as caught:
-        draft(settings, narration)
-    assert "\n" not in str(caught.value)
-    assert KEY not in str(caught.value)
-    return caught.value
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -61,12 +39,13 @@ def test_a_bad_reply_is_retried_and_its_tokens_count(endpoint, narration, behavi
     assert (result.fallback, result.attempts, result.prompt_tokens) == (False, 2, 2 * PROMPT_TOKENS)
 
 
-@pytest.mark.parametrize("behaviour", [*BAD_REPLIES, "filtered"])
+@pytest.mark.parametrize("behaviour", BAD_REPLIES)
 def test_bad_replies_end_in_the_marked_fallback(endpoint, narration, behaviour):
     endpoint.default = behaviour
     result = draft(endpoint.settings(attempts=2), narration)
     assert (result.fallback, result.attempts, len(endpoint.requests)) == (True, 2, 2)
     assert result.grounding == unchanged_grounding(narration)
+    assert result.cause
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -77,7 +56,7 @@ def test_the_fallback_executes(narration, kind):
 
 
 def test_a_retry_says_what_was_wrong(endpoint, narration):
-    nameless = {"observer": "You hum.", "outside_context": False, "retold": "", "held": "both"}
+    nameless = {"observer": "You hum.", "held": "both"}
     endpoint.script = ["not_executable", "valid", nameless]
     draft(endpoint.settings(), narration)
     draft(endpoint.settings(), narration.model_copy(update={"kind": "boring"}))
@@ -101,10 +80,10 @@ def test_a_failing_endpoint_gives_no_draft_but_reports_tokens(
     endpoint, narration, monkeypatch, behaviour, advice
 ):
     monkeypatch.setenv("DRAFT_KEY", KEY)
-    endpoint.script = ["cut_off", behaviour]
+    endpoint.script, endpoint.default = ["cut_off"], behaviour
     error = unavailable(endpoint.settings(api_key_env="DRAFT_KEY"), narration)
     assert advice in str(error)
-    assert (error.prompt_tokens, error.completion_tokens) == (PROMPT_TOKENS, COMPLETION_TOKENS)
+    assert error.tokens == (PROMPT_TOKENS, COMPLETION_TOKENS)
 
 
 def test_drafting_resumes_when_a_dead_endpoint_returns(narration):
@@ -126,26 +105,26 @@ def test_a_stalled_request_is_not_repeated_and_is_charged_in_full(endpoint, narr
     settings = endpoint.settings(timeout_seconds=1, connection_retries=3, attempts=1)
     error = unavailable(settings, narration)
     assert "timeout_seconds" in str(error)
-    assert len(endpoint.requests) == 1
-    assert (error.prompt_tokens, error.completion_tokens) == Drafter(settings).most_tokens(narration)
+    assert [question["primary"]["name"] for question in endpoint.questions] == ["awl", "apple"]
+    assert error.tokens == Drafter(settings).most_tokens(narration)
 
 
 def test_a_reply_without_usage_is_charged_in_full(endpoint, narration):
     endpoint.default = "no_usage"
     settings = endpoint.settings(attempts=1)
     result = draft(settings, narration)
-    assert (result.prompt_tokens, result.completion_tokens) == Drafter(settings).most_tokens(narration)
+    assert result.tokens == (most_prompt_tokens(narration), settings.max_tokens)
 
 
 def test_the_reservation_covers_every_byte_sent(endpoint, narration):
-    endpoint.default = "not_executable"
+    endpoint.script = [500, "valid"] * 3
     narration = narration.model_copy(update={"narration": "You <🔥> " * 300})
     draft(endpoint.settings(), narration)
     most_prompt, most_completion = Drafter(endpoint.settings()).most_tokens(narration)
     texts = [turn["content"] for request in endpoint.requests for turn in request["messages"]]
     texts += [json.dumps(request["response_format"]) for request in endpoint.requests]
     assert len("".join(texts).encode()) <= most_prompt
-    assert sum(request["max_completion_tokens"] for request in endpoint.requests) == most_completion
+    assert sum(request["max_tokens"] for request in endpoint.requests) == most_completion
 
 
 def test_the_key_comes_from_the_named_variable(narration, monkeypatch):

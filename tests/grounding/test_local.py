@@ -20,7 +20,7 @@ PARENT = f"""
 import asyncio, signal
 from useevents.grounding.drafter import Drafter
 from useevents.grounding.drafter import DrafterSettings
-from useevents.grounding.prompt import examples
+from useevents.grounding.chat.prompt import examples
 
 async def main():
     signal.signal(signal.SIGINT, lambda *_: print("interrupted", flush=True))

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from tests.support.fake_openai import valid_reply
 from useevents.events import Location, assemble_event
 from useevents.grounding.backend import Request
-from useevents.grounding.prompt import examples, messages
-from useevents.grounding.reply import NewPlace, OldPlace, read_reply
+from useevents.grounding.chat.prompt import examples, messages
+from useevents.grounding.chat.reply import NewPlace, OldPlace, read_reply
 from useevents.world.simulation import execution_problems, simulate
 
 COIN = {"name": "coin", "place": "held", "gains": [], "description": ""}
@@ -19,13 +19,13 @@ def read(narration, primary=(), secondary=(), **changes):
     reply = valid_reply(narration.model_dump()) | changes
     reply["primary"].update(primary)
     reply["secondary"].update(secondary)
-    return read_reply(narration, json.dumps(reply))
+    return read_reply(narration, reply)
 
 
 def test_every_worked_example_executes():
     assert examples()
     for example in examples():
-        grounding = read_reply(example.narration, example.reply.model_dump_json())
+        grounding = read_reply(example.narration, example.reply.model_dump())
         assert execution_problems(assemble_event("e", example.narration, grounding)) == []
 
 
@@ -45,9 +45,8 @@ def test_objects_are_renamed_destroyed_and_created(narration):
 
 @pytest.mark.parametrize("nothing", ["", " ", "unchanged", "N/A"])
 def test_what_is_left_blank_stays_as_it_was(narration, nothing):
-    grounding = read(narration, primary={"name": nothing, "description": nothing}, retold=nothing)
+    grounding = read(narration, primary={"name": nothing, "description": nothing})
     assert (grounding.final[0].name, grounding.final[0].description) == ("awl", "A sharp awl.")
-    assert grounding.alternate is None
 
 
 @pytest.mark.parametrize(
@@ -67,8 +66,8 @@ def test_gaining_and_losing_an_attribute_cancel_out(narration):
     assert (awl.gained, awl.lost) == (("bent",), ())
 
 
-def test_a_copy_of_the_narration_is_no_rewrite(narration):
-    grounding = read(narration, retold=narration.narration, outside_context=True)
+def test_an_alternate_is_left_to_the_worker_even_if_the_model_offers_one(narration):
+    grounding = read(narration, retold="You make a hole.", outside_context=True)
     assert (grounding.alternate, grounding.uses_context) == (None, False)
 
 

@@ -27,6 +27,8 @@ def test_cost_is_exact():
         (PAID | {"base_url": "localhost:8000"}, "whole address"),
         (PAID | {"base_url": "http://me:sk-secret@localhost/v1"}, "password"),
         (PAID | {"api_key_env": "sk-secret"}, "not the key itself"),
+        (PAID | {"request_fields": {"n": 5}}, "leave out n"),
+        ({"reasoning_effort": "low"}, "need backend"),
         (PAID | {"api_key": "sk-secret"}, "api_key"),
         (PAID | {"input_price": float("nan")}, "input_price"),
     ],

@@ -5,7 +5,8 @@ with FakeOpenAI() as endpoint:
     drafter = Drafter(endpoint.settings())
 
 A behaviour is "valid", "refuse", "cut_off", "not_json", "not_executable", "filtered", "no_usage", "web_page",
-"stall" (until `release()`), an HTTP status, or a dict to send as the model's reply.
+"stall" (until `release()`), an HTTP status, a dict to send as the model's reply, or a function of the request
+and a valid completion that gives another behaviour, or a status and a body.
 """
 
 import json
@@ -26,8 +27,6 @@ def valid_reply(question):
     primary, secondary = question["primary"]["name"], question["secondary"]["name"]
     reply = {
         "observer": f"{{actor}} works at the {secondary} with the {primary}.",
-        "outside_context": False,
-        "retold": f"You take up the {primary} and set to work on the {secondary}.",
         "held": "primary",
     }
     if question["kind"] == "normal":
@@ -84,6 +83,8 @@ class FakeOpenAI:
             behaviour = self.script.pop(0) if self.script else self.default
             self._at_once += 1
             self.most_at_once = max(self.most_at_once, self._at_once)
+        if callable(behaviour):
+            behaviour = behaviour(request, _completion("valid", _question(request)))
         time.sleep(self.delay)
         if behaviour == "stall":
             self._released.wait()
@@ -93,6 +94,8 @@ class FakeOpenAI:
             return _error(401, f"Incorrect API key provided: {authorization}", "invalid_api_key")
         if path != "/v1/chat/completions" or request["model"] != MODEL:
             return _error(404, "No such model", "model_not_found")
+        if isinstance(behaviour, tuple):
+            return behaviour[0], json.dumps(behaviour[1])
         if isinstance(behaviour, int):
             return _error(behaviour, f"Told to fail\nfor {authorization}", None)
         if behaviour == "filtered":

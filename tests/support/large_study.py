@@ -139,7 +139,11 @@ class _Filler:
         drafted, changes = rng.choice(template.drafts)
         drafted = filled(drafted)
         study.insert(
-            "drafts", item_id=self.item_id, at=at + 900, record=_draft_shell().replace("null", drafted)
+            "drafts",
+            item_id=self.item_id,
+            at=at + 900,
+            drafter="scripted",
+            record=_draft_shell().replace("null", drafted),
         )
         if state == "grounding":
             return

@@ -12,6 +12,7 @@ from useevents.collection.providers.invites import Invites
 from useevents.collection.scripted.browser import ScriptedBrowser, TurnedAway
 from useevents.collection.scripted.work import CarefulWork, right_grounding
 from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.drafts import add_draft
 from useevents.collection.store.review_queues import review_queue
 from useevents.collection.store.submissions import narration_of
 from useevents.collection.study.creating import create_study
@@ -82,7 +83,7 @@ def draft_unchanged(study):
                 prompt_tokens=0,
                 completion_tokens=0,
             )
-            study.insert("drafts", item_id=item_id, at=time.time(), record=draft.model_dump_json())
+            add_draft(study, item_id, draft)
             refresh_item(study, item_id)
 
 

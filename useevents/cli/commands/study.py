@@ -90,6 +90,10 @@ def status(folder: Path, as_json: bool) -> None:
         click.echo(
             f"Committed {money(study, report['committed_cents'])} of {money(study, report['budget_cents'])}."
         )
+    fallbacks = (
+        f", {report['fallbacks'] / report['drafts']:.0%} of them fallbacks" if report["drafts"] else ""
+    )
+    click.echo(f"Drafting with {report['drafter']}. {report['drafts']:,} drafts so far{fallbacks}.")
     if report["drafter_problem"]:
         click.echo(f"Drafts are waiting. {report['drafter_problem']}")
     if report["complete"]:

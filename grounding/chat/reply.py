@@ -4,13 +4,19 @@ It is shorter than a Grounding and has no keys to cross-reference, which saves t
 model fewer ways to go wrong.
 """
 
+import json
 import re
+from contextlib import suppress
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from useevents.converters.wording import is_no_answer, normalise_actor, split_attributes
+from useevents.errors import describe_invalid
 from useevents.events import ROLES, FinalObject, Grounding, Held, Kind, Location, Narration, Role, one_line
+from useevents.grounding.backend import Completion, Tokens
+
+CUT_OFF = "The reply was cut off at max_tokens. If the model reasons, raise that or lower reasoning_effort."
 
 NewPlace = Literal[
     "on the ground",
@@ -40,7 +46,7 @@ OldPlace = Literal[
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
 
 
 class OldObject(_Part):
@@ -61,8 +67,6 @@ class NewObject(_Part):
 
 class ShortReply(_Part):
     observer: str
-    outside_context: bool
-    retold: str
     held: Held
 
 
@@ -76,17 +80,29 @@ def reply_type(kind: Kind) -> type[ShortReply]:
     return FullReply if kind == "normal" else ShortReply
 
 
-def read_reply(narration: Narration, text: str) -> Grounding:
-    """Raises ValidationError if the text is not a reply, or not a well-formed grounding."""
-    reply = reply_type(narration.kind).model_validate_json(text)
-    retold = _answer(reply.retold)
-    alternate = None if retold == narration.narration else retold
-    short = Grounding(
-        held=reply.held,
-        uses_context=reply.outside_context and alternate is not None,
-        alternate=alternate,
-        external=normalise_actor(reply.observer),
-    )
+def read_completion(narration: Narration, text: str, tokens: Tokens) -> Completion:
+    if (found := _last_reply(text)) is None:
+        return Completion(mistake="The reply held no JSON object with an observer.", tokens=tokens)
+    try:
+        return Completion(grounding=read_reply(narration, found), tokens=tokens)
+    except ValidationError as error:
+        return Completion(mistake=f"{describe_invalid(error)}.", tokens=tokens)
+
+
+def _last_reply(text: str) -> object:
+    """Models put thoughts, first tries, greetings and code fences around their answer."""
+    for opening in reversed(list(re.finditer(r'\{\s*"', text))):
+        with suppress(ValueError, RecursionError):
+            found, _ = json.JSONDecoder(strict=False).raw_decode(text, opening.start())
+            if "observer" in found:
+                return found
+    return None
+
+
+def read_reply(narration: Narration, found: object) -> Grounding:
+    """Raises ValidationError if the value is not a reply, or not a well-formed grounding."""
+    reply = reply_type(narration.kind).model_validate(found)
+    short = Grounding(held=reply.held, external=normalise_actor(reply.observer))
     if not isinstance(reply, FullReply):
         return short
     kept = [_kept(narration, reply, role) for role in ROLES if getattr(reply, role).place != "gone"]

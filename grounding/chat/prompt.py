@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from useevents.events import Narration
 from useevents.grounding.backend import Request
-from useevents.grounding.reply import FullReply, ShortReply, reply_type
+from useevents.grounding.chat.reply import FullReply, ShortReply, reply_type
 
 Message = dict[str, str]
 
