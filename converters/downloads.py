@@ -88,7 +88,7 @@ def download(url: str, sha256: str, target: Path, on_progress: Callable[[int, in
         pooch.retrieve(url, sha256, target.name, target.parent, downloader=downloader)
     except OSError as error:
         raise UserError(
-            f"Could not download {url}: {error}. "
+            f"Could not download {url}: {_first_cause(error)}. "
             "Check the connection and run the command again, or give --mirror."
         ) from None
     except ValueError:
@@ -96,6 +96,11 @@ def download(url: str, sha256: str, target: Path, on_progress: Callable[[int, in
             f"{url} arrived cut short or altered: its SHA-256 is wrong, so it was not kept. "
             "Run the command again, or give --mirror."
         ) from None
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    """requests wraps a plain "Connection refused" in three errors of its own."""
+    return _first_cause(error.__context__) if error.__context__ else error
 
 
 class _Progress:

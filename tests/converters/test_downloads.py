@@ -1,4 +1,5 @@
 import hashlib
+import socket
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -42,6 +43,13 @@ def test_a_failed_download_leaves_nothing(mirror, tmp_path, name, cause):
     with pytest.raises(UserError, match=cause):
         download(f"{url}/{name}", SHA256, tmp_path / "out" / name, print)
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_a_server_that_is_down_is_said_plainly(mirror, tmp_path):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(UserError, match=r"/a: \[Errno \d+\] Connection refused\. Check"):
+            download(f"http://127.0.0.1:{silent.getsockname()[1]}/a", SHA256, tmp_path / "a", print)
 
 
 def test_a_download_over_the_limit_is_stopped(mirror, tmp_path, monkeypatch):
