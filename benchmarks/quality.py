@@ -38,7 +38,7 @@ from useevents.collection.store.listings import current_listing
 from useevents.collection.store.review_queues import review_queue
 from useevents.collection.study.folder import Study
 from useevents.collection.study.settings import Targets
-from useevents.collection.transfer.exporting import usable_events
+from useevents.collection.transfer.outgoing import Outgoing
 from useevents.collection.workflow.allowlist import set_standing
 from useevents.collection.workflow.items import targets_reached
 from useevents.collection.workflow.reviews import decide
@@ -150,7 +150,7 @@ def trial(events: int, seed: int, *, controls: bool) -> dict[str, Any]:
         with Server(study) as server:
             kills = kill_at_paying_calls(fake, server) if controls else Counter()
             asyncio.run(run_study(server, fake, people, researcher))
-        usable = [split_event(event) for event in usable_events(study, [])]
+        usable = [split_event(event) for event in Outgoing(study).events()]
         correct = sum(is_right(*pair) for pair in usable)
         marked, saved = (
             researcher.marked_after,

@@ -23,6 +23,7 @@ from useevents.converters.raw_events import (
     raw_object,
     text_of,
 )
+from useevents.converters.records import Row
 from useevents.converters.refusal import Refusal, Reject
 from useevents.converters.repairs import repair_event
 from useevents.converters.wording import is_no_answer
@@ -35,6 +36,7 @@ from useevents.events import (
     InitialObject,
     Problem,
     Role,
+    content_json,
     one_line,
 )
 from useevents.world.simulation import execution_problems
@@ -48,7 +50,7 @@ _HELD = {held: held for held in ("primary", "secondary", "either", "both")}
 def clean_file(path: Path) -> tuple[list[Event], list[Reject]]:
     events: list[Event] = []
     rejects: list[Reject] = []
-    for outcome in convert_records(path, clean_record, Columns()):
+    for _, outcome in convert_records(path, clean_record, Columns()):
         if isinstance(outcome, Reject):
             rejects.append(outcome)
         else:
@@ -56,8 +58,10 @@ def clean_file(path: Path) -> tuple[list[Event], list[Reject]]:
     return events, rejects
 
 
-def convert_records(path: Path, convert: Callable[[Any], T], columns: Columns) -> Iterator[T | Reject]:
-    """What `convert` makes of each record of a file. Of those with one id, the first usable one stays."""
+def convert_records(
+    path: Path, convert: Callable[[Any], T], columns: Columns
+) -> Iterator[tuple[Row, T | Reject]]:
+    """What `convert` makes of each row of a file. Of those with one id, the first usable one stays."""
     taken: dict[str, str] = {}
     for row, record in read_event_rows(path, columns):
         identifier = None
@@ -70,9 +74,9 @@ def convert_records(path: Path, convert: Callable[[Any], T], columns: Columns) -
             identifier = outcome.id if isinstance(outcome, Event) else identifier
             if identifier and taken.setdefault(identifier, row.where) != row.where:
                 raise Refusal(f"{taken[identifier]} has the same id; delete one, or give each its own id")
-            yield outcome
+            yield row, outcome
         except Refusal as refusal:
-            yield Reject(identifier, str(refusal), row.where, row.record)
+            yield row, Reject(identifier, str(refusal), row.where, row.record)
 
 
 def clean_record(record: Any) -> Event:
@@ -169,7 +173,7 @@ def _from_raw(fields: Mapping[str, Any]) -> Event:
     identifier = one_line(text_of("id", fields.get("id")))
     if not identifier:
         # From the content, so that cleaning or importing the file again gives the same id.
-        unnamed = Event.model_validate(content | {"id": "-"}).model_dump_json()
+        unnamed = content_json(Event.model_validate(content | {"id": "-"}), without=())
         identifier = hashlib.sha256(unnamed.encode()).hexdigest()[:12]
         log.note("id", "", identifier)
     return Event.model_validate(content | {"id": identifier, "repairs": log})

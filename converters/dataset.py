@@ -1,7 +1,7 @@
 """Writing a dataset: its splits as JSON lines and Parquet, a flat table, its schema and its cards."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from useevents.converters.croissant import CROISSANT_FILE, croissant
@@ -9,25 +9,18 @@ from useevents.converters.dataset_card import CARD_FILE, SCHEMA_FILE, TABLE_FILE
 from useevents.converters.export_folder import Manifest, export_folder
 from useevents.converters.flat_events import flat_columns, flat_event
 from useevents.converters.parquet import write_parquet
+from useevents.converters.provenance import sources_by_column
 from useevents.converters.releases import Release
-from useevents.converters.split_files import Divided, divide
-from useevents.converters.splits import Placement
+from useevents.converters.split_files import Divided
 from useevents.converters.spreadsheets import write_sheet
 from useevents.converters.unlisted_files import is_dispensable
 from useevents.events import Event
 
 _CREDITS = ("narrator", "grounder")
+_NOT_BY_WORKERS = ("draft", "researcher", "imported")
 
 
-def write_dataset(
-    events: Iterable[Event], folder: Path, *, seed: int, provenance: Mapping[str, str]
-) -> dict[str, int]:
-    divided = divide(events, seed, Placement())
-    write_release(divided, divided.release_after(None, {}), Datasheet(facts=provenance), folder)
-    return {name: len(entries) for name, entries in divided.splits.items()}
-
-
-def write_release(divided: Divided, release: Release, sheet: Datasheet, folder: Path) -> None:
+def write_dataset(divided: Divided, release: Release, sheet: Datasheet, folder: Path) -> None:
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Event.model_json_schema()}
     manifest = Manifest(kind="dataset", release=release, seed=divided.seed)
     with export_folder(folder, manifest, is_dispensable) as new:
@@ -35,7 +28,8 @@ def write_release(divided: Divided, release: Release, sheet: Datasheet, folder: 
         for name, entries in divided.splits.items():
             write_parquet([entry.line for entry in entries], new / f"{name}.parquet")
         finals = max(entry.finals for entries in divided.splits.values() for entry in entries)
-        columns = ["id", "split", *flat_columns(finals), *_CREDITS]
+        columns = ["id", "split", *flat_columns(finals), *_CREDITS, "drafter"]
+        columns += [f"{source}_fields" for source in _NOT_BY_WORKERS]
         write_sheet(new / TABLE_FILE, columns, _rows(divided, columns))
         for name, value in ((SCHEMA_FILE, schema), (CROISSANT_FILE, croissant(divided, release, sheet, new))):
             (new / name).write_bytes(f"{json.dumps(value, indent=2)}\n".encode())
@@ -48,4 +42,9 @@ def _rows(divided: Divided, columns: list[str]) -> Iterator[list[str]]:
             event = Event.model_validate_json(entry.line)
             cells = {"id": event.id, "split": split, **flat_event(event)}
             cells |= {credit: getattr(event, credit) or "" for credit in _CREDITS}
+            if event.provenance:
+                cells["drafter"] = event.provenance.drafter or ""
+                sources = list(sources_by_column(event.provenance))
+                for wanted in _NOT_BY_WORKERS:
+                    cells[f"{wanted}_fields"] = " ".join(name for name, source in sources if source == wanted)
             yield [cells.get(column, "") for column in columns]

@@ -3,21 +3,19 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from useevents.converters.attributes import required_attributes
 from useevents.converters.cleanup import describe_problems, refusing_invalid
 from useevents.converters.columns import column_key
-from useevents.converters.flat_events import FINAL_PARTS, NOTHING_LEFT, TEXT_COLUMNS
+from useevents.converters.flat_events import FINAL_PARTS, NOTHING_LEFT, TEXT_COLUMNS, flat_event
 from useevents.converters.locations import Scene
 from useevents.converters.plain_attributes import says_destroyed
 from useevents.converters.plain_events import new_wording_problems
 from useevents.converters.refusal import Refusal
 from useevents.converters.wording import is_no_answer, normalise_actor, split_attributes
-from useevents.events import ROLES, Event, Narration
+from useevents.events import ROLES, Event, unchanged_objects
 from useevents.world.simulation import execution_problems
-
-Edited = TypeVar("Edited", Event, Narration)
 
 _INITIAL = re.compile(r"(primary|secondary)_(name|description|attributes)")
 _FINAL = re.compile(rf"final_(\d{{1,2}}|primary|secondary|new_?\d{{1,2}})_({'|'.join(FINAL_PARTS)})")
@@ -38,16 +36,14 @@ def is_editable(column: str) -> bool:
     return column in (*TEXT_COLUMNS, "final") or bool(_INITIAL.fullmatch(column) or _FINAL.fullmatch(column))
 
 
-def with_cells(record: Edited, cells: Mapping[str, str]) -> Edited:
-    """The record with these columns changed. It is not checked beyond its shape: see `require_usable`."""
-    fields = record.model_dump()
+def with_cells(event: Event, cells: Mapping[str, str]) -> Event:
+    """The event with these columns changed. It is not checked beyond its shape: see `require_usable`."""
+    fields = event.model_dump()
     finals: dict[str, dict[str, str]] = defaultdict(dict)
     for column, text in cells.items():
         if not is_editable(column):
             raise Refusal(f"There is no field '{column}'. Name {_FIELDS}.")
         role, _, part = column.partition("_")
-        if role not in fields or (role in ROLES and part not in fields[role]):
-            raise Refusal(f"It has not been grounded yet, so it has no {column}.")
         if final := _FINAL.fullmatch(column):
             finals[final[1].replace("_", "")][final[2]] = text
         elif role in ROLES:
@@ -55,9 +51,17 @@ def with_cells(record: Edited, cells: Mapping[str, str]) -> Edited:
         else:
             fields[column] = _value(column, text)
     if finals:
+        if fields["final"] is None and not all(map(str.isdigit, finals)):
+            fields["final"] = [final.model_dump() for final in unchanged_objects(event)]
         fields["final"] = _finals(fields, finals, cells.get("final") == NOTHING_LEFT)
     with refusing_invalid():
-        return type(record).model_validate(fields)
+        return Event.model_validate(fields)
+
+
+def changed_cells(before: Event, after: Event) -> dict[str, tuple[str, str]]:
+    old, new = flat_event(before), flat_event(after)
+    cells = {column: (old.get(column, ""), new.get(column, "")) for column in old | new}
+    return {column: texts for column, texts in cells.items() if texts[0] != texts[1]}
 
 
 def require_usable(before: Event, after: Event) -> None:
@@ -86,7 +90,7 @@ def _set_initial(fields: dict[str, Any], role: str, part: str, text: str) -> Non
     if part == "attributes":
         fields[role][part] = required_attributes(f"{role}.attributes", text)
         return
-    for final in fields.get("final") or ():  # Or a mended name would read as a renaming.
+    for final in fields["final"] or ():  # Or a mended name would read as a renaming.
         if final["key"] == role and final[part] == fields[role][part]:
             final[part] = text
     fields[role][part] = text
@@ -94,11 +98,6 @@ def _set_initial(fields: dict[str, Any], role: str, part: str, text: str) -> Non
 
 def _finals(fields: dict[str, Any], changes: Mapping[str, Mapping[str, str]], may_be_empty: bool) -> Any:
     finals = list(fields["final"] or ())
-    if fields["final"] is None and not all(map(str.isdigit, changes)):
-        finals = [
-            {"key": role, "name": fields[role]["name"], "location": {"place": "original", "of": role}}
-            for role in ROLES
-        ]
     slots = {str(n): final for n, final in enumerate(finals, 1)} | {final["key"]: final for final in finals}
     for slot, parts in changes.items():
         if slot not in slots:

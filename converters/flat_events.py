@@ -6,6 +6,7 @@ from useevents.events import ROLES, Event
 TEXT_COLUMNS = ("kind", "phrase", "narration", "alternate", "external", "held")
 INITIAL_PARTS = ("name", "description", "attributes")
 FINAL_PARTS = ("key", "name", "description", "location", "gained", "lost")
+NARRATION_COLUMNS = (*TEXT_COLUMNS[:3], *(f"{role}_{part}" for role in ROLES for part in INITIAL_PARTS[:2]))
 NOTHING_LEFT = "[]"
 
 

@@ -1,8 +1,9 @@
 """Narrations and events that were collected elsewhere."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from useevents.converters.cleanup import (
     clean_record,
@@ -14,9 +15,18 @@ from useevents.converters.cleanup import (
 )
 from useevents.converters.columns import Columns
 from useevents.converters.raw_events import RepairLog, event_fields, raw_object
+from useevents.converters.records import Row
 from useevents.converters.refusal import Refusal, Reject
 from useevents.converters.wording import is_no_answer, split_attributes
 from useevents.events import ROLES, Event, Narration
+
+
+class Known(NamedTuple):
+    """A record that was not cleaned, because its id is taken."""
+
+    id: str
+    record: dict[str, Any]
+    row: Row
 
 
 @dataclass
@@ -24,23 +34,40 @@ class Imported:
     narrations: list[tuple[str | None, Narration]] = field(default_factory=list)
     """Each with the id that it had in the file, if any."""
     events: list[Event] = field(default_factory=list)
+    known: list[Known] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
 
 
-def read_import(path: Path, columns: Columns | None = None) -> Imported:
+def read_import(
+    path: Path,
+    columns: Columns | None = None,
+    is_known: Callable[[str], bool] = lambda _: False,
+    *,
+    only_known: bool = False,
+) -> Imported:
     """A file's narrations, raw events and clean events, which may be mixed."""
+
+    def convert(record: Any) -> Event | tuple[str | None, Narration] | dict[str, Any]:
+        if (identifier := record_id(record)) and is_known(identifier):
+            return dict(record)
+        if only_known:
+            raise Refusal("the study has no event with this id; to add it, import it without --update")
+        return narration_or_event(record)
+
     imported = Imported()
-    for outcome in convert_records(path, _narration_or_event, columns or Columns()):
+    for row, outcome in convert_records(path, convert, columns or Columns()):
         if isinstance(outcome, Reject):
             imported.rejects.append(outcome)
         elif isinstance(outcome, Event):
             imported.events.append(outcome)
+        elif isinstance(outcome, dict):
+            imported.known.append(Known(str(record_id(outcome)), outcome, row))
         else:
             imported.narrations.append(outcome)
     return imported
 
 
-def _narration_or_event(record: Any) -> Event | tuple[str | None, Narration]:
+def narration_or_event(record: Any) -> Event | tuple[str | None, Narration]:
     fields = event_fields(record)
     grounding = (fields.get(name) for name in ("format_version", "external", "final"))
     if any(answer and not (isinstance(answer, str) and is_no_answer(answer)) for answer in grounding):

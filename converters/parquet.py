@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet
 
+from useevents.events import ROLES, FinalSources, InitialSources, Provenance
+
 _ROWS_PER_GROUP = 5000
 _TEXT = pa.string()
 _TEXTS = pa.list_(_TEXT)
@@ -23,6 +25,11 @@ _FINAL = pa.struct(
         "lost": _TEXTS,
     }
 )
+_PROVENANCE = pa.struct(
+    dict.fromkeys(Provenance.model_fields, _TEXT)
+    | dict.fromkeys(ROLES, pa.struct(dict.fromkeys(InitialSources.model_fields, _TEXT)))
+    | {"final": pa.list_(pa.struct(dict.fromkeys(FinalSources.model_fields, _TEXT)))}
+)
 # Explicit, because a small split may have only nulls in a column, and splits must agree on its type.
 PARQUET_SCHEMA = pa.schema(
     {
@@ -34,6 +41,7 @@ PARQUET_SCHEMA = pa.schema(
         "repairs": pa.list_(pa.struct({"field": _TEXT, "before": _TEXT, "after": _TEXT})),
         "narrator": _TEXT,
         "grounder": _TEXT,
+        "provenance": _PROVENANCE,
     }
 )
 

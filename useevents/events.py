@@ -6,11 +6,12 @@ These check shape only. Whether an event makes sense in a world is decided by
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
-EVENT_FORMAT_VERSION = 1
+EVENT_FORMAT_VERSION = 2
 ACTOR = "{actor}"
 """Stands for whoever acts, in the observer's narration. Substitute it with str.replace, never format."""
 
@@ -25,6 +26,7 @@ Kind = Literal["normal", "boring", "failed"]
 Held = Literal["primary", "secondary", "either", "both"]
 Role = Literal["primary", "secondary"]
 Place = Literal["room", "held", "worn", "wielded", "in", "on", "original"]
+Source = Literal["worker", "draft", "researcher", "imported", "pool", "scripted"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ROLES: tuple[Role, ...] = get_args(Role)
 
@@ -133,10 +135,40 @@ class Repair(Record):
     after: str
 
 
+class InitialSources(Record):
+    name: Source
+    description: Source
+    attributes: Source
+
+
+class FinalSources(Record):
+    name: Source
+    description: Source
+    location: Source
+    gained: Source
+    lost: Source
+
+
+class Provenance(Record):
+    """Where each field of an event came from. `draft` is a model's answer that a worker left as it was."""
+
+    drafter: str | None
+    kind: Source
+    phrase: Source
+    narration: Source
+    alternate: Source
+    external: Source
+    held: Source
+    primary: InitialSources
+    secondary: InitialSources
+    outcome: Source = Field(description="Of which objects exist afterwards.")
+    final: tuple[FinalSources, ...]
+
+
 class Event(Record):
     """A "use x with y" interaction, narrated and grounded as a change to a world graph."""
 
-    format_version: Literal[1] = 1
+    format_version: Annotated[Literal[1, 2], AfterValidator(lambda _: EVENT_FORMAT_VERSION)] = 2
     id: Name
     kind: Kind
     phrase: Phrase = Field(description="What a player would type.")
@@ -153,11 +185,26 @@ class Event(Record):
     repairs: tuple[Repair, ...] = ()
     narrator: Name | None = Field(None, description="A per-study pseudonym.")
     grounder: Name | None = Field(None, description="A per-study pseudonym.")
+    provenance: Provenance | None = Field(None, description="Given by a study's export. New in format 2.")
 
 
-def content_json(event: Event) -> str:
-    """What an event says, without its id, history or credits."""
-    return event.model_dump_json(exclude={"id", "repairs", "narrator", "grounder"})
+def content_json(event: Event, without: Iterable[str] = ("id", "repairs", "narrator", "grounder")) -> str:
+    """What an event says, as format 1 wrote it: stored digests and ids were made from this text."""
+    return event.model_copy(update={"format_version": 1}).model_dump_json(exclude={*without, "provenance"})
+
+
+def unchanged_objects(record: Narration | Event) -> tuple[FinalObject, ...]:
+    """The final objects of an event in which nothing changes, spelt out."""
+    things = (record.primary, record.secondary)
+    return tuple(
+        FinalObject(
+            key=role,
+            name=thing.name,
+            description=thing.description,
+            location=Location(place="original", of=role),
+        )
+        for role, thing in zip(ROLES, things, strict=True)
+    )
 
 
 def assemble_event(event_id: str, narration: Narration, grounding: Grounding) -> Event:

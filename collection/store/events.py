@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from useevents.collection.store.database import Database
-from useevents.collection.store.submissions import COUNTS
 from useevents.events import Event
 
 _USABLE = "FROM items i JOIN events e ON e.item_id = i.id WHERE i.state = 'usable'"
@@ -39,24 +38,6 @@ def usable_items(db: Database) -> Iterator[ItemEvent]:
     return db.stream(_item_event, f"SELECT e.item_id, e.record {_USABLE} ORDER BY i.id")
 
 
-def has_usable_events(db: Database) -> bool:
-    return db.exists(f"SELECT 1 {_USABLE}")
-
-
-def imported_event_count(db: Database) -> int:
-    """Usable events whose narration was written elsewhere."""
-    return db.number(f"SELECT count(*) {_USABLE} AND i.import_digest IS NOT NULL")
-
-
 def grounded_event_count(db: Database) -> int:
     """Usable events that one of the study's workers grounded."""
     return db.number(f"SELECT count(*) {_USABLE} AND e.grounding_id IS NOT NULL")
-
-
-def contributor_count(db: Database, stage: str) -> int:
-    """How many people's work in this stage is behind the usable events."""
-    return db.number(
-        f"SELECT count(DISTINCT s.worker_id) FROM submissions s WHERE s.stage = ? AND s.verdict = 'approved' "
-        f"AND {COUNTS} AND s.item_id IN (SELECT id FROM items WHERE state = 'usable')",
-        stage,
-    )

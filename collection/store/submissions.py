@@ -65,9 +65,13 @@ def counted_work_on(db: Database, item_id: int) -> list[Submission]:
 
 
 def narration_of(db: Database, item_id: int) -> Narration:
-    return Narration.model_validate_json(
-        db.value("SELECT record FROM submissions WHERE item_id = ? AND stage = 'narration'", item_id)
+    """As the researcher last edited it, or else as it was submitted."""
+    edited = (
+        "SELECT narration FROM edits WHERE item_id = ?1 AND narration IS NOT NULL AND undone_at IS NULL "
+        "ORDER BY id DESC"
     )
+    sql = f"SELECT coalesce(({edited}), record) FROM submissions WHERE item_id = ?1 AND stage = 'narration'"
+    return Narration.model_validate_json(db.value(sql, item_id))
 
 
 def work_of(db: Database, worker_id: int, *, include_reviewed: bool) -> list[int]:

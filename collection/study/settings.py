@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from useevents.collection.study.dataset_settings import DatasetSettings
 from useevents.collection.study.evaluation_settings import EvaluationSettings
 from useevents.collection.study.prolific_settings import ProlificSettings
 from useevents.collection.study.quality_settings import QualitySettings
@@ -64,6 +65,7 @@ class Settings(Section):
     evaluation: EvaluationSettings = EvaluationSettings()
     drafter: DrafterSettings = DrafterSettings()
     quality: QualitySettings = QualitySettings()
+    dataset: DatasetSettings = DatasetSettings()
     budget: Budget = Budget()
     prolific: ProlificSettings = ProlificSettings()
 

@@ -1,66 +1,49 @@
-"""A study's usable events, and where they came from."""
+"""Writing a study's usable events as the next version of its dataset, or as LIGHT worlds."""
 
-import time
-from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 
-from useevents.collection.store.drafts import drafters_of_usable_events
-from useevents.collection.store.events import (
-    contributor_count,
-    has_usable_events,
-    imported_event_count,
-    usable_items,
-)
+from filelock import FileLock
+
 from useevents.collection.store.exports import record_export
+from useevents.collection.store.releases import latest_release, save_release, stored_placement
 from useevents.collection.study.folder import Study
+from useevents.collection.transfer.datasheet import datasheet
+from useevents.collection.transfer.outgoing import Outgoing
 from useevents.converters.dataset import write_dataset
-from useevents.errors import UserError
-from useevents.events import Event
+from useevents.converters.split_files import divide
+from useevents.converters.splits import Placement
+
+EXPORT_LOCK = "export.lock"
 
 
-def usable_events(study: Study, exported: list[int]) -> Iterator[Event]:
-    """Adds each event's item to `exported` as it goes, since a running study may gain more meanwhile."""
-    if not has_usable_events(study):
-        raise UserError(
-            f"{study.folder} has no usable events yet. 'useevents status' shows where work waits."
+def export_dataset(study: Study, folder: Path, *, afresh: bool = False) -> str:
+    """Returns a few lines for the user."""
+    outgoing = Outgoing(study)
+    # Two exports at once would each place the new events, and give out the same version.
+    with FileLock(study.folder / EXPORT_LOCK):
+        kept = Placement() if afresh else stored_placement(study)
+        divided = divide(outgoing.events(), study.settings.seed, kept)
+        last, before = latest_release(study)
+        release, digests = divided.release_after(last, before), divided.digests
+        write_dataset(divided, release, datasheet(study, outgoing), folder)
+        with study.transaction():
+            save_release(study, release, divided.placement, digests)
+            record_export(study, "dataset", folder, [outgoing.items[event_id] for event_id in digests])
+    lines = [f"Wrote {folder}, {release}: {divided.sizes}.", outgoing.held_back_note]
+    if last and last != release:
+        lines.insert(1, f"Since version {last.version}: {release.changes}.")
+    if divided.leaking:
+        lines.append(
+            f"Left out {len(divided.leaking):,} whose objects have changed and would leak between train and "
+            f"unseen, such as {divided.leaking[0]}. Undo the change, or use --afresh."
         )
-    for item_id, event in usable_items(study):
-        exported.append(item_id)
-        yield event
-
-
-def export_dataset(study: Study, folder: Path) -> str:
-    """Returns a line for the user."""
-    exported: list[int] = []
-    counts = write_dataset(
-        usable_events(study, exported), folder, seed=study.settings.seed, provenance=_provenance(study)
-    )
-    record_export(study, "dataset", folder, exported)
-    return f"Wrote {folder}: {', '.join(f'{split} {count:,}' for split, count in counts.items())}."
+    return "\n".join(filter(None, lines))
 
 
 def export_light(study: Study, folder: Path) -> str:
     from useevents.converters.light_export import write_light_worlds
 
-    exported: list[int] = []
-    summary = write_light_worlds(list(usable_events(study, exported)), folder)
-    record_export(study, "light", folder, exported)
-    return str(summary)
-
-
-def _provenance(study: Study) -> dict[str, str]:
-    people = {stage: contributor_count(study, stage) for stage in ("narration", "grounding")}
-    drafted_by = "; ".join(
-        f'{model} ({count} drafts, {fallbacks} replaced by "objects unchanged")'
-        for model, count, fallbacks in drafters_of_usable_events(study)
-    )
-    workers = "Scripted workers, not people" if study.meta("scripted") else "Workers"
-    return {
-        "Study": f"{study.settings.title} ({study.id})",
-        "Exported": f"{time.strftime('%Y-%m-%d')} by useevents {version('useevents')}",
-        "Objects": study.meta("objects_source"),
-        workers: f"{people['narration']} narrated and {people['grounding']} grounded",
-        "Imported from elsewhere": str(imported_event_count(study)),
-        "Groundings drafted by": drafted_by or "no model",
-    }
+    outgoing = Outgoing(study)
+    summary = write_light_worlds(list(outgoing.events()), folder)
+    record_export(study, "light", folder, list(outgoing.items.values()))
+    return f"{summary}\n{outgoing.held_back_note}".strip()

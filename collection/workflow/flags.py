@@ -7,6 +7,7 @@ from useevents.collection.store.flags import raise_flag
 from useevents.collection.store.submissions import submission_by_id
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.near_duplicates import find_and_index
+from useevents.collection.workflow.personal_details import flag_personal_details
 from useevents.converters.names import stems, words
 from useevents.events import Grounding, Narration
 
@@ -37,7 +38,10 @@ _ATTEMPT = re.compile(r"\b(tr(y|ies)|attempts?|fails?|hop(e|ing)|too \w+)\b")
 
 def flag_submission(study: Study, submission_id: int, record: object) -> None:
     settings = study.settings.quality
-    if not settings.flags or not isinstance(record, Narration | Grounding):
+    if not isinstance(record, Narration | Grounding):
+        return
+    flag_personal_details(study, submission_id, record)
+    if not settings.flags:
         return
     submission = submission_by_id(study, submission_id)
     kind, seconds, pasted = submission.kind, submission.seconds or 0, submission.pasted

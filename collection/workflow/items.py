@@ -1,22 +1,21 @@
 """Where each item stands, worked out from its submissions and their verdicts."""
 
 from useevents.collection.store.drafts import drafted_at
+from useevents.collection.store.edits import edits_of
 from useevents.collection.store.events import has_imported_event, save_event
 from useevents.collection.store.items import (
     ItemState,
     add_item,
     item_by_event_id,
-    item_by_id,
     item_counts,
     items_in_state,
     next_item_id,
     save_item_state,
 )
 from useevents.collection.store.submissions import CORRECTION, Submission, counted_work_on
-from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
-from useevents.converters.repairs import repair_event
-from useevents.events import KINDS, Grounding, Invalid, Kind, Narration, assemble_event
+from useevents.collection.workflow.events import event_of
+from useevents.events import KINDS, Invalid, Kind
 
 
 def new_item(study: Study, kind: Kind, event_id: str | None = None, import_digest: str | None = None) -> int:
@@ -57,10 +56,11 @@ def _state(study: Study, item_id: int, narration: Submission, groundings: list[S
     narration_approved = narration.verdict == "approved"
     accepted = next((one for one in groundings if one.verdict == "approved"), None)
     if accepted is not None:
-        correction = CORRECTION.validate_json(accepted.record)
-        if isinstance(correction, Invalid):
+        if isinstance(CORRECTION.validate_json(accepted.record), Invalid):
             return "dropped"
-        _store_event(study, item_id, narration, accepted, correction)
+        save_event(
+            study, item_id, accepted.id, event_of(study, item_id, accepted.id, edits_of(study, item_id))
+        )
     if accepted or has_imported_event(study, item_id):
         return "usable" if narration_approved else "narration_review"
     if groundings:
@@ -68,18 +68,3 @@ def _state(study: Study, item_id: int, narration: Submission, groundings: list[S
     if not narration_approved and study.settings.grounding.wait_for_approval:
         return "narration_review"
     return "drafting" if drafted_at(study, item_id) is None else "grounding"
-
-
-def _store_event(
-    study: Study, item_id: int, narration: Submission, grounding: Submission, correction: Grounding
-) -> None:
-    event_id = item_by_id(study, item_id).event_id
-    event = repair_event(
-        assemble_event(event_id, Narration.model_validate_json(narration.record), correction)
-    )
-    credits = {"narrator": _pseudonym(study, narration), "grounder": _pseudonym(study, grounding)}
-    save_event(study, item_id, grounding.id, event.model_copy(update=credits))
-
-
-def _pseudonym(study: Study, work: Submission) -> str | None:
-    return None if work.worker_id is None else worker_by_id(study, work.worker_id).pseudonym

@@ -3,9 +3,9 @@
 from useevents.collection.store.ledger import may_be_owed
 from useevents.collection.store.submissions import items_worked_on_by, work_of
 from useevents.collection.store.workers import Worker, forget_name, save_standing
-from useevents.collection.study.backup import delete_automatic_backups
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.claims import release_claims_of
+from useevents.collection.workflow.erasure import erase_name, leave_no_trace, require_no_copies
 from useevents.collection.workflow.items import refresh_item
 from useevents.collection.workflow.reviews import decide
 from useevents.errors import UserError
@@ -29,6 +29,8 @@ def erase(study: Study, worker: Worker) -> None:
         release_claims_of(study, worker.id)
         if may_be_owed(study, worker.id):
             raise UserError(f"{worker.name} may still be owed money. Review their work and pay them first.")
+        if worker.name != worker.pseudonym:
+            require_no_copies(study, worker)
+            erase_name(study, worker)
         forget_name(study, worker)
-    delete_automatic_backups(study)
-    study.purge()
+    leave_no_trace(study, f"erase STUDY {worker.pseudonym}")

@@ -92,4 +92,5 @@ def test_importing_twice_adds_nothing_and_refusals_are_kept(study, tmp_path):
     assert "no-objects" in (study.folder / "rejects/events.jsonl.rejects.jsonl").read_text()
     assert status(study.folder)["kinds"]["boring"]["drafting"] == 1
     run("export", study.folder, "-o", tmp_path / "dataset")
-    assert sorted(exported(tmp_path / "dataset"), key=lambda event: event.id) == events
+    written = sorted(exported(tmp_path / "dataset"), key=lambda event: event.id)
+    assert [event.model_copy(update={"provenance": None}) for event in written] == events

@@ -15,7 +15,7 @@ from useevents.collection.stages.planted_errors import is_mended, plant_error
 from useevents.collection.stages.registry import stages_of
 from useevents.collection.store.planted import planted_results
 from useevents.collection.store.review_queues import review_queue
-from useevents.collection.transfer.exporting import usable_events
+from useevents.collection.transfer.outgoing import Outgoing
 from useevents.collection.workflow.allowlist import set_standing
 from useevents.collection.workflow.flags import narration_flags
 from useevents.collection.workflow.refusal import Refusal
@@ -148,7 +148,7 @@ def test_accepting_every_draft_shows_within_twelve_items_and_care_does_not(check
 
     planted = [claim for claim in claims if claim.item_id is None]
     decide(checked, checked.column("SELECT id FROM submissions"), "approved")
-    exported = {event.narration for event in usable_events(checked, [])}
+    exported = {event.narration for event in Outgoing(checked).events()}
     assert not exported & {claim.payload["narration"]["narration"] for claim in planted}
     owed = checked.pairs("SELECT key, cents FROM ledger WHERE state = 'owed'")
     assert all(owed[f"claim:{claim.id}"] == 300 for claim in planted)
@@ -205,7 +205,7 @@ def test_a_share_is_grounded_twice_and_agreement_is_reported_by_field(study):
         take(study, "d", "grounding")
     agreement = {row.field: (row.agreed, row.pairs) for row in agreement_by_field(study)}
     assert (agreement["held"], agreement["observer"]) == ((1, 2), (2, 2))
-    assert len(list(usable_events(study, []))) == 2
+    assert len(list(Outgoing(study).events())) == 2
 
 
 def test_withdrawn_work_leaves_exports_and_is_collected_anew(study):
@@ -216,7 +216,7 @@ def test_withdrawn_work_leaves_exports_and_is_collected_anew(study):
         approve_all(study)
     assert withdraw(study, ensure_worker(study, "leaver")) == 2
     assert study.column("SELECT state FROM items ORDER BY id") == ["dropped", "grounding", "usable"]
-    assert len(list(usable_events(study, []))) == 1
+    assert len(list(Outgoing(study).events())) == 1
     assert [take(study, "c", stage).stage for stage in ("narration", "grounding")] == [
         "narration",
         "grounding",

@@ -64,7 +64,7 @@ def test_an_empty_list_destroys_both_objects_unless_nothing_may_change():
         ({"final": [left(" ")]}, "final.0 has no name"),
         ({"final": [left("chip")] * 13}, "limit of 12"),
         ({"kind": "failed", "final": [left("brush")]}, "nothing changes"),
-        ({"format_version": 2}, "format 2"),
+        ({"format_version": 3}, "format 3"),
     ],
 )
 def test_a_refusal_names_its_cause(fields, reason):

@@ -5,7 +5,6 @@ from tests.support.events import executable_events, make_event, unchanged_event
 from useevents.converters.editing import edit_column, require_usable, with_cells
 from useevents.converters.flat_events import flat_event
 from useevents.converters.refusal import Refusal
-from useevents.events import split_event
 
 
 def edited(event, cells):
@@ -52,13 +51,6 @@ def test_objects_are_added_and_taken_out():
 def test_an_edit_that_would_spoil_the_event_is_refused(cells, reason):
     with pytest.raises(Refusal, match=reason):
         edited(make_event(), cells)
-
-
-def test_a_narration_has_only_its_own_fields():
-    narration = split_event(make_event())[0]
-    assert with_cells(narration, {"primary_name": "rasp"}).primary.name == "rasp"
-    with pytest.raises(Refusal, match="not been grounded"):
-        with_cells(narration, {"primary_attributes": "rough"})
 
 
 @given(executable_events())

@@ -18,7 +18,7 @@ FIRST_RELEASE = Path(__file__).parent / "data" / "export-0.1.0"
 
 def write_dataset(listed, folder):
     divided = divide(listed, 0, Placement())
-    dataset.write_release(divided, divided.release_after(None, {}), Datasheet(), folder)
+    dataset.write_dataset(divided, divided.release_after(None, {}), Datasheet(), folder)
 
 
 WRITERS = {

@@ -3,7 +3,7 @@
 from tests.support.raw_events import left, pair_event, raw_event
 from useevents.cli import cli
 from useevents.converters.cleanup import clean_record
-from useevents.converters.dataset import write_release
+from useevents.converters.dataset import write_dataset
 from useevents.converters.dataset_card import Datasheet
 from useevents.converters.export_folder import read_manifest
 from useevents.converters.split_files import divide, read_splits
@@ -22,7 +22,7 @@ def export(listed, folder, **sheet):
     old = read_splits(folder) if manifest else None
     divided = divide(listed, 0, old.placement if old else Placement())
     release = divided.release_after(manifest and manifest.release, old.digests if old else {})
-    write_release(divided, release, Datasheet(**sheet), folder)
+    write_dataset(divided, release, Datasheet(**sheet), folder)
     return divided
 
 

@@ -17,6 +17,10 @@ ANY_PATH = PathType()
 EXISTING_FILE = PathType(exists=True, dir_okay=False)
 EXISTING_FOLDER = PathType(exists=True, file_okay=False)
 EXISTING_PATH = PathType(exists=True)
+AFRESH_HELP = (
+    "Splitting afresh moves events: earlier figures cannot be compared with new ones, and earlier models may "
+    "have trained on the new test events."
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

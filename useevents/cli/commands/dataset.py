@@ -5,13 +5,8 @@ from pathlib import Path
 
 import click
 
-from useevents.cli.group import ANY_PATH, EXISTING_FILE, EXISTING_FOLDER, cli, column_option
+from useevents.cli.group import AFRESH_HELP, ANY_PATH, EXISTING_FILE, EXISTING_FOLDER, cli, column_option
 from useevents.errors import UserError
-
-AFRESH_HELP = (
-    "Splitting afresh moves events: earlier figures cannot be compared with new ones, and earlier models may "
-    "have trained on the new test events."
-)
 
 
 @cli.command()
@@ -35,7 +30,7 @@ def clean(raw: Path, output: Path, mapped: tuple[str, ...]) -> None:
     columns, counts = Columns(mapped), Counter[str]()
     rejects: list[Reject] = []
     with atomic_file(output) as events:
-        for outcome in convert_records(raw, clean_record, columns):
+        for _, outcome in convert_records(raw, clean_record, columns):
             if isinstance(outcome, Reject):
                 rejects.append(outcome)
             else:

@@ -1,11 +1,11 @@
 """Bringing work into a study, and taking its dataset out."""
 
-import json
 from pathlib import Path
 
 import click
 
-from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli, study_argument
+from useevents.cli.group import AFRESH_HELP, ANY_PATH, EXISTING_FILE, cli, column_option, study_argument
+from useevents.errors import UserError
 
 REJECTS_SHOWN = 5
 
@@ -14,30 +14,49 @@ REJECTS_SHOWN = 5
 @study_argument
 @click.argument("file", type=EXISTING_FILE)
 @click.option("--review", is_flag=True, help="Put the work in the review queue instead of approving it.")
-def import_(folder: Path, file: Path, review: bool) -> None:
-    """Add narrations or raw events collected elsewhere.
+@click.option("--update", is_flag=True, help="Edit the study's events that have these ids, and add none.")
+@column_option
+def import_(folder: Path, file: Path, review: bool, update: bool, mapped: tuple[str, ...]) -> None:
+    """Add narrations or events collected elsewhere, or take back an edited export.
 
-    FILE is JSON lines, CSV or xlsx. Narrations go on to be drafted and grounded; events are cleaned.
+    FILE is JSON, CSV, xlsx or Parquet. Narrations go on to be drafted and grounded; events are cleaned.
     """
+    from useevents.collection.store.items import item_by_event_id
     from useevents.collection.study.folder import Study
     from useevents.collection.transfer.importing import import_work
+    from useevents.collection.transfer.updating import import_known
+    from useevents.collection.workflow.erasure import REJECTS_FOLDER
+    from useevents.converters.columns import Columns
     from useevents.converters.imports import read_import
-    from useevents.files import atomic_file
+    from useevents.converters.refusal import nothing_read, save_rejects
     from useevents.progress import note
 
+    columns = Columns(mapped)
     with Study(folder) as study:
-        imported = read_import(file)
-        counts = import_work(study, imported.narrations, imported.events, approve=not review)
-    note(f"Imported {counts['narrations']:,} narrations and {counts['events']:,} events.")
+        read = read_import(file, columns, lambda name: bool(item_by_event_id(study, name)), only_known=update)
+        counts, rejects = import_known(study, read.known, update=update)
+        counts += import_work(study, read.narrations, read.events, approve=not review)
+    rejects += read.rejects
+    rejects_path = folder / REJECTS_FOLDER / f"{file.name}.rejects.jsonl"
+    if rejects:
+        save_rejects(rejects, rejects_path)
+    else:
+        rejects_path.unlink(missing_ok=True)
+    note(columns.summary())
+    if not counts:
+        raise nothing_read(file, rejects, rejects_path)
+    added = f"Imported {counts['narrations']:,} narrations and {counts['events']:,} events."
+    note(f"Updated {counts['updated']:,} events." if update else added)
     if counts["repeats"]:
         note(f"Skipped {counts['repeats']:,} that the study already has.")
-    if imported.rejects:
-        rejects_path = folder / "rejects" / f"{file.name}.rejects.jsonl"
-        with atomic_file(rejects_path) as rejects:
-            rejects.writelines(json.dumps(reject._asdict()) + "\n" for reject in imported.rejects)
-        note(f"Refused {len(imported.rejects):,}; {rejects_path} has them all, with reasons.")
-        for reject in imported.rejects[:REJECTS_SHOWN]:
-            note(f"  {reject.id}: {reject.reason}")
+    if counts["stale"]:
+        note(f"Kept the study's later edits in {counts['stale']:,}; 'edit --undo' takes one back.")
+    if counts["dropped"]:
+        note(f"Skipped {counts['dropped']:,} whose events were dropped or withdrawn.")
+    if rejects:
+        note(f"Refused {len(rejects):,}; {rejects_path} has them all, with reasons.")
+        for reject in rejects[:REJECTS_SHOWN]:
+            note(f"  {reject}")
 
 
 @cli.command()
@@ -51,11 +70,20 @@ def import_(folder: Path, file: Path, review: bool) -> None:
     show_default=True,
     help="Splits as JSONL and Parquet with a card, or worlds that LIGHT loads.",
 )
-def export(folder: Path, output: Path, export_format: str) -> None:
-    """Write a study's usable events as a dataset."""
+@click.option("--afresh", is_flag=True, help=AFRESH_HELP)
+def export(folder: Path, output: Path, export_format: str, afresh: bool) -> None:
+    """Write a study's usable events as the next version of its dataset."""
     from useevents.collection.study.folder import Study
     from useevents.collection.transfer.exporting import export_dataset, export_light
     from useevents.progress import note
 
+    if afresh and export_format == "light":
+        raise UserError("LIGHT worlds have no splits. Leave out --afresh.")
     with Study(folder) as study:
-        note((export_light if export_format == "light" else export_dataset)(study, output))
+        note(
+            export_light(study, output)
+            if export_format == "light"
+            else export_dataset(study, output, afresh=afresh)
+        )
+    if afresh:
+        note(AFRESH_HELP)

@@ -1,0 +1,99 @@
+"""Rewriting stored text, which only erasure may do. It goes by the schema, so that no table is missed."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from useevents.collection.store.database import Database
+
+# Others' names, the study's secret and the researcher's own objects.
+_SPARED = ("workers", "meta", "objects")
+_OWN_ITEMS = "SELECT item_id FROM submissions WHERE worker_id = :worker AND item_id IS NOT NULL"
+_NARRATED = f"{_OWN_ITEMS} AND stage = 'narration'"
+
+
+class Cell(NamedTuple):
+    table: str
+    column: str
+    text: str
+    is_theirs: bool
+    """Whether the row is the worker's, or belongs to an item that they worked on."""
+
+
+def rewrite_texts(db: Database, worker_id: int, rewrite: Callable[[Cell], str]) -> None:
+    """Pass every stored text through `rewrite`."""
+    _rewrite(db, worker_id, _OWN_ITEMS, rewrite)
+
+
+def blank_work(db: Database, worker_id: int, blank: Callable[[Cell], str]) -> None:
+    """Pass through `blank` what a worker wrote, and all that was made from it."""
+    asked = {"worker": worker_id}
+    own = "SELECT id FROM submissions WHERE worker_id = :worker"
+    their_events = f"item_id IN ({_NARRATED}) OR grounding_id IN ({own})"
+    for sql in (
+        f"DELETE FROM fingerprints WHERE submission_id IN ({own})",
+        f"DELETE FROM wordings WHERE submission_id IN ({own})",
+        f"DELETE FROM edits WHERE {their_events}",
+        f"DELETE FROM events WHERE {their_events}",
+        f"DELETE FROM false_alarms WHERE item_id IN ({_OWN_ITEMS})",
+    ):
+        db.connection.execute(sql, asked)
+    _rewrite(db, worker_id, _NARRATED, lambda cell: blank(cell) if cell.is_theirs else cell.text)
+
+
+def is_purged(db: Database) -> bool:
+    """Purge, and say whether it worked: a reader elsewhere keeps the old pages alive."""
+    try:
+        db.purge()
+    except sqlite3.OperationalError:
+        return False
+    return not db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _rewrite(db: Database, worker_id: int, items: str, rewrite: Callable[[Cell], str]) -> None:
+    db.connection.create_function("rewritten", 4, lambda *cell: rewrite(Cell(*cell)))
+    with _unprotected(db):
+        for table, columns in _tables(db):
+            for column in (name for name in columns if columns[name] == "TEXT"):
+                new = f"rewritten('{table}', '{column}', {column}, {_ties(columns, items)})"
+                db.connection.execute(
+                    f"UPDATE {table} SET {column} = {new} WHERE {column} != '' AND {new} != {column}",
+                    {"worker": worker_id},
+                )
+
+
+def _tables(db: Database) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each with its columns' types."""
+    for table in db.column("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"):
+        if table not in _SPARED:
+            yield table, db.pairs("SELECT name, type FROM pragma_table_info(?)", table)
+
+
+def _ties(columns: dict[str, str], items: str) -> str:
+    """SQL for whether a row is the worker's, is about one of `items`, or is a planted copy of their work."""
+    sources = f"SELECT event_id FROM items WHERE id IN ({_OWN_ITEMS})"
+    planted = f"item_id IS NULL AND json_extract(payload, '$.planted.source') IN ({sources})"
+    claims = f"SELECT id FROM claims WHERE worker_id = :worker OR item_id IN ({items}) OR ({planted})"
+    ties = {
+        "worker_id": "worker_id = :worker",
+        "item_id": f"item_id IN ({items})",
+        "payload": f"({planted})" if "item_id" in columns else "0",
+        "claim_id": f"claim_id IN ({claims})",
+        "submission_id": f"submission_id IN (SELECT id FROM submissions WHERE claim_id IN ({claims}))",
+    }
+    return f"coalesce({' OR '.join([tie for column, tie in ties.items() if column in columns] or ['0'])}, 0)"
+
+
+@contextmanager
+def _unprotected(db: Database) -> Iterator[None]:
+    """Lift the triggers that forbid changes. No other connection sees that, as it is all one transaction."""
+    with db.transaction():
+        guards = db.pairs(
+            "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND sql LIKE '%RAISE(%'"
+        )
+        for name in guards:
+            db.execute(f"DROP TRIGGER {name}")
+        yield
+        for sql in guards.values():
+            db.execute(sql)
