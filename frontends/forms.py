@@ -1,13 +1,24 @@
 """What every worker form has in common: it shows a page, and it checks the answers that come back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from dataclasses import dataclass, field
+from typing import ClassVar, Generic, Protocol, TypeVar
 
 from useevents.events import Problem
+from useevents.frontends.header import Header
 from useevents.frontends.pages import render
 
 RecordT_co = TypeVar("RecordT_co", covariant=True)
+
+
+@dataclass(frozen=True)
+class Leaving:
+    """How a worker may hand an item back: by a POST to `url` and then /skip or /finish."""
+
+    url: str
+    if_finished: str
+    may_skip: bool = True
+    longest_reason: ClassVar[int] = 500
 
 
 @dataclass(frozen=True)
@@ -15,11 +26,12 @@ class Frame:
     """What the server tells a form about one piece of work."""
 
     key: str
-    """Names this piece of work in the browser's storage. The worker can read it."""
+    """Names this piece of work in the browser's storage. With none, nothing is kept there."""
     check_url: str
     submit_url: str
-    seconds_left: float
-    notice: str = ""
+    seconds_left: float | None
+    header: Header = field(default_factory=Header)
+    leaving: Leaving | None = None
     if_late: str = "Late work is still taken, so finish and submit as usual."
     """Shown once the time limit has passed."""
 

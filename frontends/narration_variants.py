@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from useevents.events import KINDS, Kind, Narration, Record
+from useevents.events import KINDS, Grounding, Kind, Narration, Record
 from useevents.files import read_text
 
 
@@ -14,6 +14,8 @@ class Variant(Record):
     outcome: str
     """The hint beside the narration field."""
     examples: tuple[Narration, ...]
+    draft: Grounding
+    """Of the first example, for a preview of the grounding form."""
 
 
 def _read_variants() -> dict[Kind, Variant]:
@@ -25,6 +27,7 @@ def _read_variants() -> dict[Kind, Variant]:
             rules=(data[kind]["rule"], *data["rules"]),
             outcome=data[kind]["outcome"],
             examples=tuple(Narration(kind=kind, **example) for example in data[kind]["examples"]),
+            draft=data[kind]["draft"],
         )
         for kind in KINDS
     }

@@ -1,6 +1,7 @@
 """Server-rendered pages. They hold no inline script or style, so `default-src 'self'` can be enforced."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -32,3 +33,10 @@ _TEMPLATES.filters["keep_quoted"] = keep_quoted
 
 def render(template: str, **context: object) -> str:
     return _TEMPLATES.get_template(template).render(context)
+
+
+def printable_copy(title: str, pages: Iterable[tuple[str, str]]) -> str:
+    """Rendered pages, each with its label, as one page in which nothing is folded away."""
+    bodies = [(label, page.partition("<body>")[2].rpartition("</body>")[0]) for label, page in pages]
+    unfolded = [(label, Markup(body.replace("<details", "<details open"))) for label, body in bodies]
+    return render("printable.html", title=title, pages=unfolded)

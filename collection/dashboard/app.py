@@ -10,6 +10,7 @@ from useevents.collection.dashboard.play import attach_play
 from useevents.collection.dashboard.review import attach_review
 from useevents.collection.dashboard.site import dashboard_threads
 from useevents.collection.dashboard.workers import attach_workers
+from useevents.collection.dashboard.workers_view import attach_workers_view
 from useevents.collection.study.folder import Study
 from useevents.collection.web.site import STUDY
 
@@ -26,6 +27,7 @@ def attach_dashboard(app: web.Application) -> None:
         attach_overview,
         attach_review,
         attach_workers,
+        attach_workers_view,
         attach_events,
         attach_insights,
         attach_play,

@@ -24,6 +24,7 @@ NAVIGATION = {
     "/dashboard": "Overview",
     "/dashboard/review": "Review",
     "/dashboard/workers": "Workers",
+    "/dashboard/skips": "Skips",
     "/dashboard/events": "Events",
     "/dashboard/insights": "Insights",
     "/dashboard/play": "Play",

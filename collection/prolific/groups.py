@@ -1,12 +1,14 @@
 """Participant groups, which keep Prolific from offering a stage to people whom we would turn away."""
 
 from useevents.collection.prolific.client import Group, Identified, Member, Prolific, parse
+from useevents.collection.stages.registry import stages_of
 from useevents.collection.store.applicants import Applicant, applicants_for
 from useevents.collection.store.listings import Listing, add_participant_group, participant_group
 from useevents.collection.store.sittings import sittings_in_state
 from useevents.collection.study.folder import Study
 from useevents.collection.study.prolific_settings import PROLIFIC_ID
 from useevents.collection.workflow.admission import barriers
+from useevents.collection.workflow.sittings import is_half_way, promised_items
 from useevents.errors import UserError
 
 
@@ -39,10 +41,20 @@ def _excluded(study: Study, listing: Listing, people: list[Applicant]) -> set[st
     settings = study.settings.stages[listing.stage].model_copy(update={"access": "open"})
     # Prolific pays an unfinished submission in the end, so nobody may pile them up.
     piling_up = {one.worker_id for one in sittings_in_state(study, "awaiting") if not one.is_finished}
+    kept_out = piling_up | _short_of_work(study, listing)
     return {
         one.folded_name
         for one in people
-        if one.worker_id in piling_up or any(barriers(one, settings, listing.items))
+        if one.worker_id in kept_out or any(barriers(one, settings, listing.items))
+    }
+
+
+def _short_of_work(study: Study, listing: Listing) -> set[int]:
+    """Those for whom the work would run out before it paid in full, as when they narrated all of it."""
+    promised = promised_items(study, listing.stage)
+    left = stages_of(study)[listing.stage].work_left_by_worker()
+    return {
+        worker_id for worker_id, count in left.items() if not is_half_way(count - promised, listing.items)
     }
 
 

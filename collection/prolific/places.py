@@ -6,16 +6,14 @@ from useevents.collection.workflow.budget import spare_cents
 from useevents.collection.workflow.sittings import live_sittings, promised_items
 from useevents.collection.workflow.stage import Stage
 
-NO_WORK = "There is no work for more people just now."
+NO_WORK = "There is not a sitting's worth of work for anyone else just now."
 NO_MONEY = "The budget has no room for more places. Raise budget.cap_cents in study.toml."
 NO_PLACES = "Every place that you agreed to is taken. Add more with 'useevents prolific top-up'."
 
 
 def places_with_work(stage: Stage, listing: Listing) -> int:
     """Sittings that could start now and find items to the end."""
-    spare = max(0, stage.work_left() - promised_items(stage.study, stage.name))
-    # Too few items for a sitting wait while others are at work, since more may come of that.
-    return spare // listing.items or int(spare > 0 and not live_sittings(stage.study))
+    return max(0, stage.work_left() - promised_items(stage.study, stage.name)) // listing.items
 
 
 def plan_places(stage: Stage, listing: Listing) -> tuple[int, str]:
@@ -26,7 +24,8 @@ def plan_places(stage: Stage, listing: Listing) -> tuple[int, str]:
         return 0, reason
     wanted = places_with_work(stage, listing)
     if not wanted:
-        return 0, NO_WORK
+        is_used_up = stage.work_left() and listing.most_places <= places_taken(study, listing)
+        return 0, NO_PLACES if is_used_up else NO_WORK
     if not funded:
         return 0, NO_MONEY
     vacant = vacant_places(study, listing)

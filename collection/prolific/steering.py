@@ -132,7 +132,8 @@ async def _draft(study: Study, prolific: Prolific, listing: Listing, filters: li
 
 def _description(study: Study, listing: Listing) -> str:
     paragraphs = [
-        f"Do {listing.items} short {listing.stage} tasks, in English, about scenes from a fantasy text "
+        f"Do {listing.items} short {listing.stage} task{'s' * (listing.items > 1)}, "
+        "in English, about scenes from a fantasy text "
         "adventure in which someone uses one object with another. You may take part more than once.",
         f"If you have to stop early, return your submission: each task that you submitted is still paid, as "
         f"a bonus of {money(study, listing.item_cents)}.",

@@ -17,6 +17,7 @@ from useevents.collection.prolific.client import (
 )
 from useevents.collection.prolific.groups import sync_groups
 from useevents.collection.prolific.listings import fund_places, require_one_service, sync_lock
+from useevents.collection.prolific.resizing import resize_sittings
 from useevents.collection.prolific.reviews import send_outcome, settle_reviewed
 from useevents.collection.prolific.statuses import MISSING, state_of
 from useevents.collection.prolific.steering import hold_back, open_places
@@ -78,6 +79,8 @@ async def _sync_listing(
     remote = await _read(study, prolific, listing) if listing.remote_id else None
     with _noting(problems):
         await hold_back(study, prolific, listing, remote)
+        if serving and await resize_sittings(study, prolific, listing):
+            await hold_back(study, prolific, listing, remote)
     if listing_by_id(study, listing.id).wish == "stopped":
         # Read again, so that nobody who started before the stop is left without money set aside.
         if listing.remote_id and not listing.is_over:

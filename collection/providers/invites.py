@@ -3,7 +3,14 @@
 import secrets
 
 from useevents.collection.providers.recruiter import Recruiter
+from useevents.collection.providers.terms import (
+    FINISHING_FOR_NOW,
+    PAID_BY_RESEARCHER,
+    item_terms,
+    submitted_note,
+)
 from useevents.collection.stages.registry import STAGE_CLASSES
+from useevents.collection.store.accounts import submitted_count
 from useevents.collection.store.workers import Worker, save_link_nonce, worker_by_id
 from useevents.collection.workflow import refusal
 from useevents.collection.workflow.claims import Visit, release_claims_of
@@ -12,6 +19,8 @@ from useevents.collection.workflow.workers import ensure_worker
 
 class Invites(Recruiter):
     name = "invite"
+    how_pay_arrives = PAID_BY_RESEARCHER
+    if_finished = FINISHING_FOR_NOW
 
     def invite(self, name: str) -> str:
         """The path of this person's link. It stays the same until it is revoked."""
@@ -32,3 +41,9 @@ class Invites(Recruiter):
         if worker.link_nonce != nonce:
             raise refusal.revoked_link()
         return Visit(worker, self.name, tuple(stage.name for stage in STAGE_CLASSES))
+
+    def terms(self, visit: Visit) -> list[str]:
+        return item_terms(self.study, self.rewards(visit))
+
+    def progress(self, visit: Visit, *, at_work: bool) -> str:
+        return submitted_note(submitted_count(self.study, visit.worker.id))

@@ -7,22 +7,37 @@ from useevents.collection.prolific.background import Syncing
 from useevents.collection.prolific.client import NoEffect, Prolific, RemoteSubmission
 from useevents.collection.prolific.listings import fund_places, require_one_service
 from useevents.collection.prolific.statuses import state_of
+from useevents.collection.providers.farewells import farewell
+from useevents.collection.providers.previews import preview_path
 from useevents.collection.providers.recruiter import Recruiter
+from useevents.collection.providers.terms import (
+    FINISHING_A_SITTING,
+    PAID_BY_PROLIFIC,
+    counted_items,
+    sitting_terms,
+)
 from useevents.collection.stages.registry import stages_of
+from useevents.collection.store.hand_backs import has_skips
 from useevents.collection.store.listings import Listing, ask_for_sync, listing_by_id, listings
 from useevents.collection.store.sittings import Sitting, find_sitting, sitting_by_id
 from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
 from useevents.collection.study.prolific_settings import PROLIFIC_ID
 from useevents.collection.workflow import refusal
-from useevents.collection.workflow.admission import require_good_standing
-from useevents.collection.workflow.budget import money, spare_cents
+from useevents.collection.workflow.admission import is_shut_out
+from useevents.collection.workflow.budget import spare_cents
 from useevents.collection.workflow.claims import Visit
 from useevents.collection.workflow.gates import require_offer
 from useevents.collection.workflow.jobs import Job
 from useevents.collection.workflow.rate_limit import RateLimit
 from useevents.collection.workflow.refusal import Refusal, sitting_over
-from useevents.collection.workflow.sittings import add_sitting, live_sittings, promised_items, update_sitting
+from useevents.collection.workflow.sittings import (
+    add_sitting,
+    is_half_way,
+    live_sittings,
+    promised_items,
+    update_sitting,
+)
 from useevents.collection.workflow.workers import ensure_worker
 from useevents.errors import UserError
 
@@ -32,6 +47,8 @@ STUDYS_DOING = ("no_work_yet", "complete", "closed", "cap_reached", "not_allowli
 
 class ProlificRecruiter(Recruiter):
     name = "prolific"
+    how_pay_arrives = PAID_BY_PROLIFIC
+    if_finished = FINISHING_A_SITTING
 
     def __init__(self, study: Study) -> None:
         super().__init__(study)
@@ -45,20 +62,22 @@ class ProlificRecruiter(Recruiter):
         sitting = find_sitting(self.study, str(facts[0]))
         if sitting is None:
             raise refusal.bad_link()
-        visit = self._visit_of(sitting)
-        try:
-            require_good_standing(visit.worker)
-        except Refusal as reason:
-            raise self.turn_away(visit, reason) from None
-        return visit
+        return self._visit_of(sitting)
 
     def before_work(self, visit: Visit) -> None:
+        if is_shut_out(visit.worker.standing):
+            raise self.turn_away(visit, refusal.blocked())
         if not self._sitting(visit).takes_work:
             raise self.turn_away(visit, sitting_over())
 
-    def notice(self, visit: Visit) -> str:
+    def terms(self, visit: Visit) -> list[str]:
+        return sitting_terms(self.study, listing_by_id(self.study, self._sitting(visit).listing_id))
+
+    def progress(self, visit: Visit, *, at_work: bool) -> str:
         sitting = self._sitting(visit)
-        return f"Item {min(sitting.done + 1, sitting.items)} of {sitting.items}"
+        if at_work:
+            return f"Item {sitting.done + 1} of {sitting.items}"
+        return f"{sitting.done} of {counted_items(sitting.items)} submitted"
 
     def turn_away(self, visit: Visit, reason: Refusal) -> Refusal:
         """End the sitting, as waiting would be unpaid. Half or more, cut short by us, pays in full."""
@@ -69,7 +88,7 @@ class ProlificRecruiter(Recruiter):
             if sitting.ending is None and sitting.state != "left":
                 if sitting.is_finished:
                     reason = Refusal("sitting_done", "That was the last one", "")
-                earned = reason.cause in STUDYS_DOING and 2 * sitting.done >= sitting.items
+                earned = is_half_way(sitting.done, sitting.items) and self._is_cut_short(sitting, reason)
                 sitting = update_sitting(
                     self.study,
                     sitting,
@@ -77,25 +96,13 @@ class ProlificRecruiter(Recruiter):
                     ending_cause=reason.cause,
                     ending_title=reason.title,
                 )
-        return self._farewell(sitting)
+        return farewell(self.study, sitting)
 
-    def _farewell(self, sitting: Sitting) -> Refusal:
-        listing = listing_by_id(self.study, sitting.listing_id)
-        for_items = money(self.study, sitting.done * listing.item_cents)
-        bonus = f" You will get a bonus of {for_items} for what you submitted." if sitting.done else ""
-        if sitting.state == "left":
-            message = f"Prolific says that it was returned or ran out of time.{bonus}"
-            return Refusal("sitting_over", "This sitting has ended", message)
-        site, code = self.study.settings.prolific.participants_site, listing.completion_code
-        if sitting.ending == "finish":
-            link = (f"{site}/submissions/complete?cc={code}", "Finish on Prolific")
-            message = f"Thank you! You have earned the whole reward. Your completion code is {code}."
-        else:
-            link = (f"{site}/", "Go back to Prolific")
-            message = (
-                f"Please cancel your participation on Prolific, which does not count against you.{bonus}"
-            )
-        return Refusal(sitting.ending_cause, sitting.ending_title, message, link=link)
+    def _is_cut_short(self, sitting: Sitting, reason: Refusal) -> bool:
+        """By the study. Work has not run out for someone who skipped what is left."""
+        if reason.cause == "no_work_yet" and has_skips(self.study, sitting.id):
+            return not stages_of(self.study)[sitting.stage].work_left()
+        return reason.cause in STUDYS_DOING
 
     def _sitting(self, visit: Visit) -> Sitting:
         assert visit.sitting_id is not None
@@ -110,7 +117,16 @@ class ProlificRecruiter(Recruiter):
         participant, study_id, submission = (
             query.get(name, "").strip().lower() for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
         )
-        return await self.arrive(participant, study_id, submission)
+        try:
+            return await self.arrive(participant, study_id, submission)
+        except Refusal as reason:
+            # Prolific's Preview button sends placeholders, or ids that belong to no submission.
+            known = listings(self.study)
+            shown = [one for one in known if one.remote_id == study_id]
+            shown = shown or list({one.stage: one for one in known}.values())
+            if reason.cause == "not_confirmed" and "STUDY_ID" in query and shown:
+                return preview_path(self.study, shown)
+            raise
 
     async def arrive(self, participant: str, study_id: str, submission: str) -> str:
         """The path of the sitting's own link. Anyone can type these three ids, so Prolific is asked."""
@@ -124,7 +140,7 @@ class ProlificRecruiter(Recruiter):
             if (remote.participant, remote.study_id) != (participant, study_id):
                 raise _not_confirmed()
             if state_of(remote.status) != "live":
-                raise sitting_over()
+                raise _never_begun()
             sitting = self._begin(listing, remote)
         if (sitting.listing_id, self._visit_of(sitting).worker.folded_name) != (listing.id, participant):
             raise _not_confirmed()
@@ -177,6 +193,11 @@ class ProlificRecruiter(Recruiter):
 def _not_confirmed() -> Refusal:
     message = "Prolific does not know this submission for this study. Please start from Prolific's own page."
     return Refusal("not_confirmed", "This link is not valid", message, 403)
+
+
+def _never_begun() -> Refusal:
+    message = "Prolific says that it was returned, ran out of time or was submitted before any item was done."
+    return Refusal("sitting_over", "This sitting has ended", message, 409)
 
 
 def _please_wait() -> Refusal:

@@ -8,7 +8,8 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow import refusal
-from useevents.collection.workflow.claims import Visit
+from useevents.collection.workflow.admission import require_good_standing
+from useevents.collection.workflow.claims import Visit, reward_for
 from useevents.collection.workflow.jobs import Job
 
 
@@ -16,6 +17,9 @@ class Recruiter(ABC):
     """Serves the pages under /<name>/<token>. `name` is also its Mephisto provider type."""
 
     name: ClassVar[str]
+    how_pay_arrives: ClassVar[str]
+    if_finished: ClassVar[str]
+    """What "Finish for now" leads to."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -40,11 +44,20 @@ class Recruiter(ABC):
         raise refusal.bad_link()
 
     def before_work(self, visit: Visit) -> None:
-        """Raise a Refusal if the visit should get no more items."""
+        """Raise a Refusal if the visit should neither get items nor hand any in."""
+        require_good_standing(visit.worker)
 
-    def notice(self, visit: Visit) -> str:
-        """A line for the top of an item's page."""
-        return ""
+    def rewards(self, visit: Visit) -> dict[str, int]:
+        """The pay for one item of each stage."""
+        return {stage: reward_for(self.study, visit, stage) for stage in visit.stages}
+
+    @abstractmethod
+    def terms(self, visit: Visit) -> list[str]:
+        """What the consent page promises."""
+
+    @abstractmethod
+    def progress(self, visit: Visit, *, at_work: bool) -> str:
+        """The count at the top of each page. `at_work` if the page shows an item."""
 
     def turn_away(self, visit: Visit, reason: refusal.Refusal) -> refusal.Refusal:
         """What to tell a visitor for whom the study has no work."""

@@ -6,35 +6,31 @@ from useevents.collection.dashboard.app import attach_dashboard
 from useevents.collection.drafting.background import drafting_job
 from useevents.collection.mephisto_runs.runs import Runs
 from useevents.collection.providers.registry import RECRUITER_CLASSES
-from useevents.collection.stages.registry import stages_of
 from useevents.collection.study.folder import Study
 from useevents.collection.study.settings_file import read_settings
-from useevents.collection.web import guards
-from useevents.collection.web.site import STAGES, STUDY, repeat
-from useevents.collection.web.worker_routes import WorkerRoutes
+from useevents.collection.web.guards import guarded_app
+from useevents.collection.web.preview_routes import attach_preview
+from useevents.collection.web.site import STAGES, repeat
+from useevents.collection.web.worker_routes import attach_worker_routes
 from useevents.collection.workflow.claims import release_overdue_claims
 from useevents.collection.workflow.items import refresh_unfinished_items
 from useevents.collection.workflow.jobs import Job
 from useevents.collection.workflow.refusal import Refusal
 from useevents.errors import UserError
-from useevents.frontends.pages import STATIC_FOLDER
 
 TICK_SECONDS = 0.5
 
 
 def build_app(study: Study, runs: Runs) -> web.Application:
-    app = web.Application(middlewares=[guards.explain_failures], client_max_size=guards.MAX_BODY_BYTES)
-    app[STUDY] = study
-    app[STAGES] = stages = stages_of(study)
-    app.on_response_prepare.append(guards.add_headers)
-    app.router.add_static("/static", STATIC_FOLDER)
+    app = guarded_app(study)
     app.router.add_get("/", _front_door)
     attach_dashboard(app)
+    attach_preview(app)
     recruiters = [recruiter_class(study) for recruiter_class in RECRUITER_CLASSES]
     for recruiter in recruiters:
-        WorkerRoutes(recruiter, stages, runs).attach(app)
+        attach_worker_routes(app, recruiter, runs)
     for job in [
-        *(job for stage in stages.values() for job in stage.jobs()),
+        *(job for stage in app[STAGES].values() for job in stage.jobs()),
         *(job for recruiter in recruiters for job in recruiter.jobs()),
         _queue_job(study, runs),
         _settings_job(study),

@@ -1,5 +1,7 @@
 """The grounding stage: handing drafted items to people other than their narrators."""
 
+import sys
+from collections import Counter
 from typing import Any
 
 from pydantic import BaseModel
@@ -7,31 +9,52 @@ from pydantic import BaseModel
 from useevents.collection.stages.attention import judge_grounding, planted_draft
 from useevents.collection.store.claims import Claim, Offer, held_counts
 from useevents.collection.store.drafts import draft_of
-from useevents.collection.store.items import first_free_item, free_item_count, item_counts
+from useevents.collection.store.items import (
+    ItemState,
+    first_free_item,
+    free_item_count,
+    free_items_known_to,
+    item_counts,
+)
+from useevents.collection.store.listings import current_listing
 from useevents.collection.store.submissions import narration_of
 from useevents.collection.store.workers import Worker
 from useevents.collection.workflow.items import targets_reached
 from useevents.collection.workflow.stage import Stage
 from useevents.events import KINDS, Grounding, Invalid, Kind, Narration
+from useevents.frontends.forms import Form
 from useevents.frontends.grounding_form import GroundingForm
+from useevents.frontends.narration_variants import VARIANTS
 
 
 class GroundingStage(Stage):
     name = "grounding"
 
     def work_left(self) -> int:
-        first = sum(
-            min(room, free_item_count(self.study, kind, "grounding")) for kind, room in self._room().items()
+        return sum(min(room, free_item_count(self.study, *queue)) for queue, room in self._queues().items())
+
+    def work_left_by_worker(self) -> dict[int, int]:
+        lost: Counter[int] = Counter()
+        for queue, room in self._queues().items():
+            free = free_item_count(self.study, *queue)
+            for worker_id, known in free_items_known_to(self.study, *queue).items():
+                lost[worker_id] += min(room, free) - min(room, free - known)
+        left = self.work_left()
+        return {worker_id: left - count for worker_id, count in lost.items() if count}
+
+    def has_work_coming(self) -> bool:
+        counts, listing = item_counts(self.study), current_listing(self.study, "narration")
+        return bool(
+            any(counts[kind, state] for kind in self._room() for state in ("narration_review", "drafting"))
+            or held_counts(self.study, "narration")
+            or (listing and listing.wish == "active" and not listing.hold)
         )
-        return first + sum(free_item_count(self.study, kind, "usable") for kind in KINDS)
 
     def is_complete(self) -> bool:
         return targets_reached(self.study) and not self.work_left()
 
     def offer(self, worker: Worker) -> Offer | None:
-        # A usable item that still wants grounding was drawn to be grounded twice.
-        heads = [first_free_item(self.study, kind, "grounding", worker.id) for kind in self._room()]
-        heads += [first_free_item(self.study, kind, "usable", worker.id) for kind in KINDS]
+        heads = [first_free_item(self.study, kind, state, worker.id) for kind, state in self._queues()]
         item_id = min(filter(None, heads), default=None)
         if item_id is None:
             return None
@@ -48,9 +71,23 @@ class GroundingStage(Stage):
             Grounding.model_validate(claim.payload["draft"]),
         )
 
+    def examples(self) -> dict[str, Form[BaseModel]]:
+        return {
+            kind: GroundingForm(variant.examples[0], variant.draft)
+            for kind, variant in VARIANTS.items()
+            if self.study.settings.targets.of(kind)
+        }
+
     def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:
         assert isinstance(record, Grounding | Invalid)
         judge_grounding(self.study, submission_id, claim, record)
+
+    def _queues(self) -> dict[tuple[Kind, ItemState], int]:
+        """With the most that each may give. A usable item that wants grounding was drawn for a second one."""
+        first: dict[tuple[Kind, ItemState], int] = {
+            (kind, "grounding"): n for kind, n in self._room().items()
+        }
+        return first | {(kind, "usable"): sys.maxsize for kind in KINDS}
 
     def _room(self) -> dict[Kind, int]:
         """Nobody is paid to ground beyond a kind's target, however many narrations there are."""

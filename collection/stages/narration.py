@@ -1,6 +1,7 @@
 """The narration stage: topping up each kind until enough events are on their way."""
 
 from contextlib import closing
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -11,6 +12,7 @@ from useevents.collection.store.workers import Worker
 from useevents.collection.workflow.items import new_item, targets_reached
 from useevents.collection.workflow.stage import Stage
 from useevents.events import KINDS, Kind, Narration, Thing
+from useevents.frontends.forms import Form
 from useevents.frontends.narration_form import NarrationForm
 
 
@@ -32,10 +34,11 @@ class NarrationStage(Stage):
         return Offer(kind, {"kind": kind, "objects": self._least_used_objects()})
 
     def form(self, claim: Claim) -> NarrationForm:
-        offered = [
-            Thing(name=row["name"], description=row["description"]) for row in claim.payload["objects"]
-        ]
-        return NarrationForm(claim.payload["kind"], offered)
+        return _form(claim.payload["kind"], claim.payload["objects"])
+
+    def examples(self) -> dict[str, Form[BaseModel]]:
+        objects = self._least_used_objects()
+        return {kind: _form(kind, objects) for kind in KINDS if self.study.settings.targets.of(kind)}
 
     def later_cents(self) -> int:
         if not self.study.settings.grounding.reward_cents:
@@ -81,3 +84,7 @@ class NarrationStage(Stage):
                 if len(by_name) == wanted:
                     break
         return list(by_name.values())
+
+
+def _form(kind: Kind, objects: list[dict[str, Any]]) -> NarrationForm:
+    return NarrationForm(kind, [Thing(name=row["name"], description=row["description"]) for row in objects])

@@ -93,12 +93,24 @@ def free_item_count(db: Database, kind: Kind, state: ItemState) -> int:
 
 
 def first_free_item(db: Database, kind: Kind, state: ItemState, worker_id: int) -> int | None:
-    """The oldest of those on which this worker has done nothing."""
+    """The oldest of those that this worker has neither worked on nor skipped."""
     sql = (
         f"SELECT id FROM items WHERE {_FREE} AND NOT EXISTS "
-        "(SELECT 1 FROM submissions WHERE item_id = items.id AND +worker_id = ?) ORDER BY id LIMIT 1"
+        "(SELECT 1 FROM submissions WHERE item_id = items.id AND +worker_id = ?) AND NOT EXISTS "
+        "(SELECT 1 FROM hand_backs WHERE item_id = items.id AND worker_id = ? AND skipped) "
+        "ORDER BY id LIMIT 1"
     )
-    return db.number(sql, kind, state, worker_id) or None
+    return db.number(sql, kind, state, worker_id, worker_id) or None
+
+
+def free_items_known_to(db: Database, kind: Kind, state: ItemState) -> dict[int, int]:
+    """By worker, how many of those they have worked on or skipped."""
+    return db.pairs(
+        f"WITH free AS (SELECT id FROM items WHERE {_FREE}) SELECT worker_id, count(*) FROM ("
+        "SELECT worker_id, item_id FROM submissions WHERE item_id IN free AND +worker_id IS NOT NULL UNION "
+        "SELECT worker_id, item_id FROM hand_backs WHERE item_id IN free AND skipped) GROUP BY 1",
+        *(kind, state),
+    )
 
 
 def search_items(db: Database, text: str, kind: Kind | None, state: ItemState | None) -> list[int]:

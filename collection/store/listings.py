@@ -36,6 +36,7 @@ class Listing:
     problem: str
     charged_cents: int
     synced_at: float | None
+    agreed_as: int | None
 
     @property
     def reward_cents(self) -> int:

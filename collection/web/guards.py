@@ -5,9 +5,12 @@ import sqlite3
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from useevents.collection.web.site import refusal_page
+from useevents.collection.stages.registry import stages_of
+from useevents.collection.study.folder import Study
+from useevents.collection.web.site import STAGES, STUDY, refusal_page, wants_json
 from useevents.collection.workflow.refusal import Refusal
 from useevents.errors import storage_problem
+from useevents.frontends.pages import STATIC_FOLDER
 from useevents.progress import note
 
 MAX_BODY_BYTES = 256 * 1024
@@ -17,6 +20,15 @@ SECURITY_HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+def guarded_app(study: Study) -> web.Application:
+    """A site that has only its static files so far."""
+    app = web.Application(middlewares=[explain_failures], client_max_size=MAX_BODY_BYTES)
+    app[STUDY], app[STAGES] = study, stages_of(study)
+    app.on_response_prepare.append(add_headers)
+    app.router.add_static("/static", STATIC_FOLDER)
+    return app
 
 
 @web.middleware
@@ -35,8 +47,8 @@ async def explain_failures(request: web.Request, handler: Handler) -> web.Stream
         note(storage_problem(error))
         message = "The server cannot save anything just now. Nothing is lost; please try again in a moment."
         refusal = Refusal("storage", "Please wait", message, 503, temporary=True)
-    if request.content_type != "application/json":
-        return refusal_page(refusal)
+    if not wants_json(request):
+        return refusal_page(refusal, request.path_qs if request.method == "GET" else "")
     # To a form, any success means that its answers were saved.
     status = refusal.status if refusal.status >= 400 else 409
     return web.json_response(

@@ -15,24 +15,30 @@ from useevents.collection.workflow.jobs import Job
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.stage import Stage
 from useevents.errors import UserError, storage_problem
+from useevents.frontends.header import Header
 from useevents.frontends.pages import render
 from useevents.progress import note
 
 STUDY = web.AppKey("study", Study)
 STAGES = web.AppKey("stages", dict[str, Stage])
-RETRY_PAGE_SECONDS = 10
 
 
 def html(text: str, status: int = 200) -> web.Response:
     return web.Response(text=text, status=status, content_type="text/html")
 
 
-def refusal_page(refusal: Refusal) -> web.Response:
+def wants_json(request: web.Request) -> bool:
+    return request.content_type == "application/json"
+
+
+def refusal_page(refusal: Refusal, watch_url: str = "", header: Header | None = None) -> web.Response:
+    """The page of a temporary refusal keeps asking `watch_url` whether it still holds."""
     page = render(
         "message.html",
+        header=header,
         title=refusal.title,
         message=refusal.message,
-        refresh_seconds=RETRY_PAGE_SECONDS if refusal.temporary else None,
+        watch=(watch_url, refusal.cause) if refusal.temporary and watch_url else None,
         link=refusal.link,
     )
     response = html(page, refusal.status)

@@ -10,6 +10,7 @@ from useevents.collection.store.claims import (
     expire_claim,
     overdue_claims,
 )
+from useevents.collection.store.sittings import sitting_by_id
 from useevents.collection.store.workers import Worker
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.rewards import update_reward
@@ -24,6 +25,16 @@ class Visit:
     stages: tuple[str, ...]
     sitting_id: int | None = None
 
+    def owns(self, claim: Claim) -> bool:
+        return (claim.worker_id, claim.sitting_id) == (self.worker.id, self.sitting_id)
+
+
+def reward_for(study: Study, visit: Visit, stage: str) -> int:
+    """The pay for the next item. A sitting is paid as it was advertised, whatever the settings say now."""
+    if visit.sitting_id is None:
+        return study.settings.stages[stage].reward_cents
+    return sitting_by_id(study, visit.sitting_id).item_cents
+
 
 def open_claim(study: Study, visit: Visit, stage: str, offer: Offer) -> Claim:
     """The reward and time limit are fixed here, so changed settings never touch work in progress."""
@@ -35,7 +46,7 @@ def open_claim(study: Study, visit: Visit, stage: str, offer: Offer) -> Claim:
         worker_id=visit.worker.id,
         provider=visit.provider,
         sitting_id=visit.sitting_id,
-        reward_cents=settings.reward_cents,
+        reward_cents=reward_for(study, visit, stage),
         seconds=settings.minutes * 60,
     )
     update_reward(study, claim.id)

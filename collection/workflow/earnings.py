@@ -19,7 +19,7 @@ def paid_work(study: Study) -> list[PaidWork]:
     settled, times = settled_cents_by_sitting(study), times_by_sitting(study)
     work = work_paid_by_item(study)
     for sitting in all_sittings(study):
-        cents = settled.get(sitting.id) or _expected_cents(sitting)
+        cents = settled.get(sitting.id) or expected_cents(sitting)
         if sitting.worker_id is not None and (cents or sitting.done):
             spent = times.get(sitting.id, SittingTime())
             # A sitting's time starts on arrival, so it includes the consent page and the quiz.
@@ -29,7 +29,7 @@ def paid_work(study: Study) -> list[PaidWork]:
     return work
 
 
-def _expected_cents(sitting: Sitting) -> int:
+def expected_cents(sitting: Sitting) -> int:
     """Until its outcome is set, the ledger only reserves the most that a sitting could cost."""
     if sitting.outcome is not None:
         return 0

@@ -1,5 +1,6 @@
 """Every condition that stands between a worker and a piece of work."""
 
+from useevents.collection.store.accounts import accepted_reward
 from useevents.collection.store.claims import Claim, Offer
 from useevents.collection.store.workers import worker_by_id
 from useevents.collection.workflow import refusal
@@ -19,10 +20,13 @@ def require_offer(stage: Stage, visit: Visit) -> Offer:
     offer = stage.offer(worker_by_id(study, visit.worker.id))
     if offer is None:
         raise refusal.complete() if stage.is_complete() else refusal.no_work_yet()
-    # A sitting's money was set aside when its place was opened.
-    cents = study.settings.stages[stage.name].reward_cents + stage.later_cents()
-    if visit.sitting_id is None and not can_afford(study, cents):
-        raise refusal.out_of_budget()
+    # A sitting's money was set aside, and its pay fixed, when its place was opened.
+    if visit.sitting_id is None:
+        cents = study.settings.stages[stage.name].reward_cents
+        if not can_afford(study, cents + stage.later_cents()):
+            raise refusal.out_of_budget()
+        if accepted_reward(study, visit.worker.id, stage.name) not in (None, cents):
+            raise refusal.new_reward()
     return offer
 
 

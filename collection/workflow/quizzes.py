@@ -17,10 +17,13 @@ def quiz_result(study: Study, worker: Worker, stage: str) -> bool | None:
     return quiz_result_of(applicant_for(study, stage, worker.id))
 
 
+def is_all_right(stage: str, answers: list[int]) -> bool:
+    return answers == [question.answer for question in quiz_for(stage).questions]
+
+
 def record_quiz_try(study: Study, worker: Worker, stage: str, number: int, answers: list[int]) -> None:
     """`number` is the try that the page was shown for, so that a form sent twice does not use up both."""
     with study.transaction():
         applicant = applicant_for(study, stage, worker.id)
         if quiz_result_of(applicant) is None and number == applicant.quiz_tries + 1:
-            passed = answers == [question.answer for question in quiz_for(stage).questions]
-            add_quiz_try(study, worker, stage, number, answers, passed)
+            add_quiz_try(study, worker, stage, number, answers, is_all_right(stage, answers))

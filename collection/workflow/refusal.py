@@ -55,8 +55,41 @@ def out_of_budget() -> Refusal:
 
 
 def no_work_yet() -> Refusal:
-    message = "More may come as other people's work is checked. This page looks again by itself."
+    message = "More may come as other people's work is checked."
     return Refusal("no_work_yet", "Nothing to do just now", message, temporary=True)
+
+
+def work_has_come(url: str) -> Refusal:
+    message = "Nothing is held for you until you take it."
+    return Refusal("work_has_come", "Work has come", message, temporary=True, link=(url, "Take an item"))
+
+
+def new_reward() -> Refusal:
+    return Refusal("new_reward", "The pay has changed", "Open your link to see the new amount.")
+
+
+def declined(url: str) -> Refusal:
+    message = "You have not joined the study, and nothing more is asked of you. Thank you for considering it."
+    return Refusal("declined", "You did not agree", message, link=(url, "Read it again"))
+
+
+def finished_for_now(about_pay: str, url: str) -> Refusal:
+    message = f"No item is held for you. {about_pay} Your link brings you back whenever you like."
+    return Refusal("finished", "Thank you for your work", message, link=(f"{url}/next", "Do another"))
+
+
+def handed_in(url: str) -> Refusal:
+    return Refusal(
+        "handed_in", "Handed in", "This has been handed in, just as it is here.", 409, link=(url, "Continue")
+    )
+
+
+def earlier_version_handed_in(url: str) -> Refusal:
+    message = (
+        "An earlier version of this was handed in already, from this tab or another, and that one stands. "
+        "Your changes since were not taken."
+    )
+    return Refusal("handed_in", "Handed in", message, 409, link=(url, "Continue"))
 
 
 def complete() -> Refusal:
@@ -68,7 +101,9 @@ def unknown_work() -> Refusal:
 
 
 def sitting_over() -> Refusal:
-    return Refusal("sitting_over", "This sitting has ended", "It takes no more items.", 409)
+    return Refusal(
+        "sitting_over", "This sitting has ended", "Reload this page to see what is paid for it.", 409
+    )
 
 
 def most_telling(refusals: list[Refusal]) -> Refusal:

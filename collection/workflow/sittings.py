@@ -36,6 +36,11 @@ def promised_items(study: Study, stage: str, *, arrived_only: bool = False) -> i
     )
 
 
+def is_half_way(done: int, items: int) -> bool:
+    """From there on, a sitting that the study cuts short is paid in full."""
+    return 2 * done >= items
+
+
 def require_sitting_takes_work(study: Study, sitting_id: int | None) -> None:
     """Work outside any sitting passes."""
     if sitting_id is not None and not sitting_by_id(study, sitting_id).takes_work:

@@ -36,6 +36,18 @@ class Stage(ABC):
     @abstractmethod
     def form(self, claim: Claim) -> Form[BaseModel]: ...
 
+    @abstractmethod
+    def examples(self) -> dict[str, Form[BaseModel]]:
+        """For a preview: each kind of form that the study uses, by name. They hold no worker's writing."""
+
+    def work_left_by_worker(self) -> dict[int, int]:
+        """For those workers who may not take all of the work that is left, how much they may."""
+        return {}
+
+    def has_work_coming(self) -> bool:
+        """Whether another stage is about to add to the work that is left."""
+        return False
+
     def later_cents(self) -> int:
         """What later stages will cost for the work so far and one more offer, which the budget keeps."""
         return 0

@@ -24,6 +24,7 @@ async function play() {
   while (reply.state === "waiting");
   if (reply.state === "done") return location.reload();
   if (reply.state === "released") return location.replace(`${location.pathname}/../../next`);
+  if (reply.ok && reply.next) return location.replace(reply.next);
   showWaiting(false);
   trouble.textContent = reply.problems ? "" : (reply.message ?? "");
   showProblems(form, reply.problems ?? [], () => true);

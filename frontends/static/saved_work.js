@@ -4,6 +4,7 @@ const FORMAT_VERSION = 1;
 const REMINDER_SECONDS = 7 * 24 * 3600;
 
 export function savedWork(key) {
+  if (!key) return { news() {}, save: () => true, clear() {} };
   const name = `useevents.v${FORMAT_VERSION}.${key}`;
   let known = null;
 

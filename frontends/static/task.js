@@ -2,6 +2,7 @@
 
 import { growTextAreas, readControl, writeControls } from "./controls.js";
 import { drawOnce, setFlag } from "./elements.js";
+import "./leaving.js";
 import { countOutsidePastes } from "./pasting.js";
 import { firstProblemControl, say, showProblems, summary } from "./problems.js";
 import { post, retryDelay } from "./requests.js";

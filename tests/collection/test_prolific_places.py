@@ -40,18 +40,6 @@ def test_places_match_the_work_and_their_money_is_reserved(on):
     assert ledger.committed_cents(on.study) == 4 * PLACE
 
 
-def test_the_last_few_items_get_a_place_once_nobody_is_at_work(on):
-    configure(on.study, targets__normal=5)
-    remote = on.publish()
-    submission, visit, _ = on.sit(2)
-    on.sync()
-    assert remote.places == 1
-    hand_in(on.study, on.take(visit))
-    on.fake.finish(submission)
-    on.sync()
-    assert (remote.places, remote.status) == (2, "ACTIVE")
-
-
 def test_a_stage_with_no_work_is_published_when_work_comes(on):
     configure(on.study, grounding__reward_cents=300)
     assert on.publish("grounding") is None

@@ -10,7 +10,7 @@ from useevents.events import Grounding, Narration, Thing
 from useevents.frontends.forms import Frame
 from useevents.frontends.pages import STATIC_FOLDER, render
 
-FRAME = Frame(key="work", check_url="/check", submit_url="/submit", seconds_left=1500, notice="Item 2 of 5")
+FRAME = Frame(key="work", check_url="/check", submit_url="/submit", seconds_left=1500)
 
 
 class FormServer:

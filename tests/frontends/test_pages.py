@@ -34,11 +34,13 @@ def test_the_picture_says_when_nothing_changes(narration, draft):
     )
 
 
-def test_a_message_page_refreshes_and_links_only_when_asked():
+def test_a_message_page_looks_again_and_links_only_when_asked():
     plain = render("message.html", title="<Wait>", message="Soon.")
     assert "&lt;Wait&gt;" in plain
-    assert "refresh" not in plain
+    assert "<script" not in plain
     assert "<a " not in plain
-    full = render("message.html", title="Wait", message="Soon.", refresh_seconds=5, link=("/next", "Go on"))
-    assert '<meta http-equiv="refresh" content="5">' in full
+    full = render(
+        "message.html", title="Wait", message="Soon.", watch=("/again", "why"), link=("/next", "Go on")
+    )
+    assert 'data-url="/again"' in full
     assert 'href="/next">Go on</a>' in full

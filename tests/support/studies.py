@@ -146,7 +146,7 @@ class HttpWorker:
     """A careful scripted worker, one blocking step at a time."""
 
     def __init__(self, link):
-        self.link = link
+        self.link, self._written = link, {}
 
     def _run(self, step):
         async def with_session():
@@ -161,7 +161,10 @@ class HttpWorker:
         return task.cause if isinstance(task, TurnedAway) else task
 
     def submit(self, task, answers=None):
-        return self._run(lambda browser: browser.submit(task, answers or CAREFUL.answers(task)))
+        """With no answers, a repeat sends what the first try did."""
+        if not answers and task["key"] not in self._written:
+            self._written[task["key"]] = CAREFUL.answers(task)
+        return self._run(lambda browser: browser.submit(task, answers or self._written[task["key"]]))
 
     def work(self):
         task = self.next()

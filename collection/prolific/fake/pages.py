@@ -29,6 +29,7 @@ class ParticipantPages:
             participant=participant,
             studies=self._platform.open_to(participant),
             submissions=self._own(participant),
+            previews=[(one.body["name"], one.preview_url) for one in list(self._platform.studies.values())],
             paid=self._platform.paid()[participant],
             currency=self._platform.currency,
         )

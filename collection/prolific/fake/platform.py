@@ -43,6 +43,19 @@ class FakeStudy:
     def reward(self) -> int:
         return int(self.body["reward"])
 
+    def url_for(self, ids: dict[str, str]) -> str:
+        url: str = self.body["external_study_url"]
+        for name, value in ids.items():
+            url = url.replace(f"{{{{%{name}%}}}}", value)
+        return url
+
+    @property
+    def preview_url(self) -> str:
+        """Where the researcher's Preview button leads: its ids belong to no submission."""
+        return self.url_for(
+            {"PROLIFIC_PID": new_id(), "STUDY_ID": self.id, "SESSION_ID": secrets.token_hex(6)}
+        )
+
     @property
     def vacant(self) -> int:
         return self.places - sum(one.status not in FREES_PLACE for one in self.submissions)
@@ -71,11 +84,9 @@ class FakeSubmission:
     @property
     def url(self) -> str:
         """Where Prolific sends the participant."""
-        url: str = self.study.body["external_study_url"]
-        ids = {"PROLIFIC_PID": self.participant, "STUDY_ID": self.study.id, "SESSION_ID": self.id}
-        for name, value in ids.items():
-            url = url.replace(f"{{{{%{name}%}}}}", value)
-        return url
+        return self.study.url_for(
+            {"PROLIFIC_PID": self.participant, "STUDY_ID": self.study.id, "SESSION_ID": self.id}
+        )
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from useevents.collection.stages.evaluation.models import PROBLEM, stored_view
 from useevents.collection.stages.evaluation.narrator import Narrator
 from useevents.collection.store.claims import Claim, Offer
 from useevents.collection.store.flags import raise_flag
+from useevents.collection.store.hand_backs import claims_skipped_by
 from useevents.collection.store.lineup import judged_models, setting_count
 from useevents.collection.store.submissions import submission_by_id
 from useevents.collection.store.turns import add_turn, held_slots, judged_slots, turn_of, turns_of_worker
@@ -20,6 +21,7 @@ from useevents.collection.workflow.jobs import Job
 from useevents.collection.workflow.reviews import decide
 from useevents.collection.workflow.stage import Stage
 from useevents.frontends.evaluation_form import EvaluationForm, Judgement
+from useevents.frontends.forms import Form
 
 KIND = "judgement"
 SAME_ACTIONS_ALLOWED = 3
@@ -46,8 +48,10 @@ class EvaluationStage(Stage):
             return None
         turns = turns_of_worker(study, worker.id)
         # Walking away from an item must not buy another draw of it.
-        spent = [turn for turn in turns if turn.narration is not None or turn.failures]
-        tried = {(turn.model, turn.graph, turn.slot) for turn in spent if turn.narration is not None}
+        skipped = claims_skipped_by(study, worker.id)
+        over = [turn for turn in turns if turn.narration is not None or turn.claim_id in skipped]
+        spent = {*over, *(turn for turn in turns if turn.failures)}
+        tried = {(turn.model, turn.graph, turn.slot) for turn in over}
         seen, had = {turn.setting for turn in spent}, Counter(turn.model for turn in spent)
         adopted = judged_models(study)
         free = {
@@ -70,6 +74,12 @@ class EvaluationStage(Stage):
         turn = turn_of(self.study, claim.id)
         lately, lines = stored_view(self.study, turn.setting)
         return EvaluationForm(lately, lines, turn.action or "", turn.narration, turn.failures)
+
+    def examples(self) -> dict[str, Form[BaseModel]]:
+        if not (self.study.settings.evaluation.models and setting_count(self.study)):
+            return {}
+        view, answer = stored_view(self.study, 0), "In the study, a model's answer to the action stands here."
+        return {"acting": EvaluationForm(*view), "judging": EvaluationForm(*view, "look around", answer)}
 
     def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:
         """An opinion has no right answer to check, so only signs of no effort hold it for review."""

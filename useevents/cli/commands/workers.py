@@ -78,6 +78,26 @@ def list_workers(folder: Path, as_json: bool) -> None:
         click.echo(f"No workers yet. Add some with 'useevents invite {folder} NAME'.", err=True)
 
 
+@workers.command("skips")
+@study_argument
+@json_option
+def list_skips(folder: Path, as_json: bool) -> None:
+    """Show the items that workers skipped, and why."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.store.hand_backs import skips
+    from useevents.collection.study.folder import Study
+
+    columns = ["worker", "stage", "phrase", "reason"]
+    with Study(folder) as study:
+        rows = [{name: getattr(skip, name) for name in columns} for skip in skips(study)]
+    if as_json:
+        click.echo(json.dumps(rows))
+    elif rows:
+        print_table(columns, (list(row.values()) for row in rows))
+    else:
+        click.echo("Nothing has been skipped.", err=True)
+
+
 def _set_standing(
     folder: Path,
     names: list[str],

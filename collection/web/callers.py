@@ -1,0 +1,72 @@
+"""A request that came by a worker's link, and what every page of theirs needs."""
+
+from dataclasses import dataclass
+from urllib.parse import parse_qsl
+
+from aiohttp import web
+
+from useevents.collection.mephisto_runs.runs import Runs
+from useevents.collection.providers.recruiter import Recruiter
+from useevents.collection.store.claims import Claim, claim_by_key
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow import refusal
+from useevents.collection.workflow.budget import money
+from useevents.collection.workflow.claims import Visit
+from useevents.frontends.header import Header
+
+RECEIVED = "received"
+"""The query parameter that carries a submitted item's key to the page that shows its receipt."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    request: web.Request
+    recruiter: Recruiter
+    runs: Runs
+    visit: Visit
+    link: str
+
+    @property
+    def study(self) -> Study:
+        return self.recruiter.study
+
+    def find_claim(self, key: str) -> Claim | None:
+        claim = claim_by_key(self.study, self.visit.worker, key)
+        return claim if claim and self.visit.owns(claim) else None
+
+    def claim(self) -> Claim:
+        """The one in the request's path."""
+        if claim := self.find_claim(self.request.match_info["key"]):
+            return claim
+        raise refusal.unknown_work()
+
+    def go(self, path: str) -> web.HTTPSeeOther:
+        received = self._received()
+        return web.HTTPSeeOther(self.link + path + (f"?{RECEIVED}={received.key}" if received else ""))
+
+    def after(self, submitted: Claim) -> str:
+        return f"{self.link}/next?{RECEIVED}={submitted.key}"
+
+    def header(self, claim: Claim | None = None) -> Header:
+        """`claim` is the item on the page."""
+        notes = [self.recruiter.progress(self.visit, at_work=claim is not None)]
+        if claim and any(self.recruiter.rewards(self.visit).values()):
+            notes.append(pay_note(self.study, claim.reward_cents))
+        receipt = ""
+        if received := self._received():
+            pay = f" It earns {money(self.study, received.reward_cents)} if it is accepted."
+            receipt = f"Thank you. Your {received.stage} was received.{pay if received.reward_cents else ''}"
+        return Header(notes, f"{self.link}/account", receipt)
+
+    def _received(self) -> Claim | None:
+        key = self.request.query.get(RECEIVED)
+        claim = self.find_claim(key) if key else None
+        return claim if claim and claim.state == "submitted" else None
+
+
+def pay_note(study: Study, cents: int) -> str:
+    return f"{money(study, cents)} for this item"
+
+
+async def form_fields(request: web.Request) -> dict[str, str]:
+    return dict(parse_qsl((await request.read()).decode(errors="replace")))

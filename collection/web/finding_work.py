@@ -1,0 +1,76 @@
+"""Leading a worker to their next item, or saying why there is none."""
+
+from aiohttp import web
+
+from useevents.collection.store.claims import Claim, held_claim
+from useevents.collection.store.hand_backs import was_handed_back
+from useevents.collection.web.callers import Caller
+from useevents.collection.web.site import STAGES
+from useevents.collection.workflow import refusal
+from useevents.collection.workflow.claims import release_claims
+from useevents.collection.workflow.gates import require_offer
+from useevents.collection.workflow.refusal import Refusal
+
+UNFINISHED = "unfinished-"
+"""With a claim's key, the cookie by which a browser says that it holds text for it (saved_work.js)."""
+
+
+async def next_item(caller: Caller) -> web.Response:
+    visit, stages = caller.visit, caller.request.app[STAGES]
+    _require_welcome(caller)
+    if claim := _unfinished(caller) or _held(caller):
+        raise caller.go(f"/work/{claim.key}")
+    refusals = []
+    for stage in visit.stages:
+        try:
+            claim = await caller.runs.assign(stages[stage], visit)
+        except Refusal as reason:
+            if reason.cause == "new_reward":
+                raise caller.go(f"/pay/{stage}") from None
+            refusals.append(reason)
+        else:
+            await caller.runs.commits.on_disk()
+            raise caller.go(f"/work/{claim.key}" if claim else f"/quiz/{stage}")
+    raise caller.recruiter.turn_away(visit, refusal.most_telling(refusals))
+
+
+async def look_for_work(caller: Caller) -> web.Response:
+    """What a page that is left open asks. It takes nothing, since nobody may be there."""
+    visit, refusals = caller.visit, []
+    _require_welcome(caller)
+    for stage in visit.stages:
+        try:
+            if not held_claim(caller.study, visit.worker, stage):
+                require_offer(caller.request.app[STAGES][stage], visit)
+        except Refusal as reason:
+            if reason.cause != "new_reward":
+                refusals.append(reason)
+    if len(refusals) < len(visit.stages):
+        raise refusal.work_has_come(f"{caller.link}/next")
+    raise caller.recruiter.turn_away(visit, refusal.most_telling(refusals))
+
+
+def _require_welcome(caller: Caller) -> None:
+    if caller.visit.worker.consented_at is None:
+        raise caller.go("")
+    caller.recruiter.before_work(caller.visit)
+
+
+def _unfinished(caller: Caller) -> Claim | None:
+    """An item whose time ran out while this browser held text for it."""
+    for name in caller.request.cookies:
+        claim = caller.find_claim(name.removeprefix(UNFINISHED)) if name.startswith(UNFINISHED) else None
+        if claim and claim.state == "expired" and not was_handed_back(caller.study, claim.id):
+            return claim
+    return None
+
+
+def _held(caller: Caller) -> Claim | None:
+    for stage in caller.visit.stages:
+        if claim := held_claim(caller.study, caller.visit.worker, stage):
+            if caller.visit.owns(claim):
+                return claim
+            # It was taken by another link of theirs, which would be paid for it.
+            with caller.study.transaction():
+                release_claims(caller.study, [claim.id])
+    return None

@@ -1,0 +1,111 @@
+"""One item: showing it, checking and taking its answers, and handing it back."""
+
+import time
+from functools import partial
+
+from aiohttp import web
+from pydantic import BaseModel
+
+from useevents.collection.store.claims import Claim
+from useevents.collection.store.submissions import submission_of_claim
+from useevents.collection.web.callers import Caller, form_fields
+from useevents.collection.web.finding_work import UNFINISHED
+from useevents.collection.web.guards import MAX_BODY_BYTES
+from useevents.collection.web.site import STAGES, html, json_object
+from useevents.collection.workflow import refusal
+from useevents.collection.workflow.hand_backs import finish_for_now, may_skip, skip
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.stage import Stage
+from useevents.collection.workflow.submissions import submit
+from useevents.events import one_line
+from useevents.frontends.forms import Checked, Frame, Leaving
+
+
+def check_reply(checked: Checked[BaseModel], status: int = 200) -> web.Response:
+    problems = [problem._asdict() for problem in checked.problems]
+    return web.json_response({"problems": problems, "preview": checked.preview}, status=status)
+
+
+async def show(caller: Caller) -> web.Response:
+    """Work has an address of its own, so a reload finds it even after its time limit."""
+    claim = caller.claim()
+    url, form = f"{caller.link}/work/{claim.key}", _stage(caller, claim).form(claim)
+    frame = partial(Frame, claim.key, f"{url}/check", f"{url}/submit")
+    if claim.state == "submitted":
+        if UNFINISHED + claim.key not in caller.request.cookies:
+            raise web.HTTPSeeOther(caller.after(claim))
+        # The browser never heard that it was received, and may hold later text. Its check will say.
+        response = html(form.page(frame(None, caller.header())))
+        response.del_cookie(UNFINISHED + claim.key)
+        return response
+    recruiter, visit = caller.recruiter, caller.visit
+    recruiter.before_work(visit)
+    leaving = Leaving(url, recruiter.if_finished, may_skip(caller.study, visit.worker.id))
+    seconds_left = max(0, claim.expires_at - time.time()) if claim.state == "open" else 0
+    return html(form.page(frame(seconds_left, caller.header(claim), leaving)))
+
+
+async def check(caller: Caller) -> web.Response:
+    claim, checked = await _checked(caller)
+    if claim.state == "submitted":
+        _require_same_answers(caller, claim, checked)
+        raise refusal.handed_in(caller.after(claim))
+    _require_still_wanted(caller)
+    return check_reply(checked)
+
+
+async def step(caller: Caller) -> web.Response:
+    body, claim = await json_object(caller.request), caller.claim()
+    _require_still_wanted(caller)
+    return web.json_response(await _stage(caller, claim).step(claim, body.get("answers")))
+
+
+async def hand_in(caller: Caller) -> web.Response:
+    claim, checked = await _checked(caller)
+    if claim.state == "submitted":
+        _require_same_answers(caller, claim, checked)
+    else:
+        _require_still_wanted(caller)
+        if checked.record is None:
+            return check_reply(checked, 422)
+        reported = (await json_object(caller.request)).get("pasted")
+        pasted = min(max(reported, 0), MAX_BODY_BYTES) if type(reported) is int else 0
+        caller.runs.commits.write(partial(submit, _stage(caller, claim), claim, checked.record, pasted))
+    await caller.runs.commits.on_disk()
+    return web.json_response({"next": caller.after(claim)})
+
+
+async def skip_item(caller: Caller) -> web.Response:
+    reason = one_line((await form_fields(caller.request)).get("reason", ""))
+    skip(caller.study, caller.claim(), reason[: Leaving.longest_reason])
+    raise caller.go("/next")
+
+
+async def finish(caller: Caller) -> web.Response:
+    with caller.study.transaction():
+        finish_for_now(caller.study, caller.visit, caller.claim())
+        caller.recruiter.turn_away(caller.visit, refusal.finished_for_now("", caller.link))
+    raise caller.go("/finished")
+
+
+def _stage(caller: Caller, claim: Claim) -> Stage:
+    return caller.request.app[STAGES][claim.stage]
+
+
+async def _checked(caller: Caller) -> tuple[Claim, Checked[BaseModel]]:
+    body, claim = await json_object(caller.request), caller.claim()
+    return claim, _stage(caller, claim).form(claim).check(body.get("answers"))
+
+
+def _require_same_answers(caller: Caller, claim: Claim, checked: Checked[BaseModel]) -> None:
+    stored = submission_of_claim(caller.study, claim.id)
+    if not (stored and checked.record and stored.record == checked.record.model_dump_json()):
+        raise refusal.earlier_version_handed_in(caller.after(claim))
+
+
+def _require_still_wanted(caller: Caller) -> None:
+    try:
+        caller.recruiter.before_work(caller.visit)
+    except Refusal as reason:
+        reason.message = f"This item can no longer be taken, so it is not paid. {reason.message}"
+        raise

@@ -1,0 +1,119 @@
+"""Consent and the quizzes."""
+
+from collections.abc import Mapping, Sequence
+
+from aiohttp import web
+
+from useevents.collection.store.accounts import accept_reward, accepted_reward
+from useevents.collection.store.applicants import quiz_tries
+from useevents.collection.store.workers import record_consent
+from useevents.collection.study.folder import Study
+from useevents.collection.study.sections import MAX_CENTS
+from useevents.collection.study.texts import consent_paragraphs, quiz_for
+from useevents.collection.web.callers import Caller, form_fields
+from useevents.collection.web.site import html
+from useevents.collection.workflow import refusal
+from useevents.collection.workflow.quizzes import QUIZ_TRIES, quiz_result, record_quiz_try
+from useevents.collection.workflow.refusal import Refusal
+from useevents.frontends.header import Header
+from useevents.frontends.pages import render
+
+
+def welcome_page(
+    study: Study, header: Header, terms: Sequence[str], rewards: Mapping[str, int], *, consented: bool = False
+) -> str:
+    return render(
+        "welcome.html",
+        header=header,
+        title=study.settings.title,
+        consent=consent_paragraphs(study.folder),
+        consented=consented,
+        terms=terms,
+        rewards=rewards,
+    )
+
+
+def quiz_page(
+    stage: str, header: Header, next_url: str, tries: Sequence[list[int]] = (), result: bool | None = None
+) -> str:
+    return render(
+        "quiz.html",
+        header=header,
+        quiz=quiz_for(stage),
+        given=tries[-1] if tries else None,
+        result=result,
+        try_number=len(tries) + 1,
+        tries_allowed=QUIZ_TRIES,
+        next_url=next_url,
+    )
+
+
+def read_quiz(form: Mapping[str, str], stage: str) -> tuple[int, list[int]]:
+    """The try that the page was shown for, and its answers."""
+    try:
+        return int(form["try"]), [int(form[f"q{index}"]) for index in range(len(quiz_for(stage).questions))]
+    except (KeyError, ValueError):
+        raise Refusal("bad_request", "Not finished", "Go back and answer every question.", 400) from None
+
+
+def reward_shown(form: Mapping[str, str], stage: str, current: int) -> int:
+    """The amount on the page that was agreed to, which may have changed since."""
+    shown = form.get(stage, "")
+    return int(shown) if shown.isdecimal() and len(shown) <= len(str(MAX_CENTS)) else current
+
+
+async def welcome(caller: Caller) -> web.Response:
+    """Takes no work, since mail and chat programs open links by themselves."""
+    caller.recruiter.before_work(caller.visit)
+    return await terms(caller)
+
+
+async def terms(caller: Caller) -> web.Response:
+    recruiter, visit = caller.recruiter, caller.visit
+    consented = visit.worker.consented_at is not None
+    header = caller.header() if consented else Header()
+    return html(
+        welcome_page(
+            caller.study, header, recruiter.terms(visit), recruiter.rewards(visit), consented=consented
+        )
+    )
+
+
+async def consent(caller: Caller) -> web.Response:
+    study, visit, form = caller.study, caller.visit, await form_fields(caller.request)
+    if "decline" in form and visit.worker.consented_at is None:
+        raise caller.recruiter.turn_away(visit, refusal.declined(caller.link))
+
+    def agree() -> None:
+        with study.transaction():
+            record_consent(study, visit.worker)
+            for stage, cents in caller.recruiter.rewards(visit).items():
+                # A later change gets a page of its own, where it cannot be overlooked.
+                if accepted_reward(study, visit.worker.id, stage) is None:
+                    accept_reward(study, visit.worker.id, stage, reward_shown(form, stage, cents))
+
+    caller.runs.commits.write(agree)
+    raise caller.go("/next")
+
+
+def stage_in_path(caller: Caller) -> str:
+    stage = caller.request.match_info["stage"]
+    if stage not in caller.visit.stages or caller.visit.worker.consented_at is None:
+        raise caller.go("")
+    return stage
+
+
+async def show_quiz(caller: Caller) -> web.Response:
+    study, worker, stage = caller.study, caller.visit.worker, stage_in_path(caller)
+    tries, result = quiz_tries(study, worker, stage), quiz_result(study, worker, stage)
+    return html(quiz_page(stage, caller.header(), f"{caller.link}/next", tries, result))
+
+
+async def answer_quiz(caller: Caller) -> web.Response:
+    stage = stage_in_path(caller)
+    number, answers = read_quiz(await form_fields(caller.request), stage)
+    caller.runs.commits.write(
+        lambda: record_quiz_try(caller.study, caller.visit.worker, stage, number, answers)
+    )
+    await caller.runs.report_quiz(stage, caller.visit)
+    raise web.HTTPSeeOther(f"{caller.link}/quiz/{stage}")
