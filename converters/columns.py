@@ -107,7 +107,7 @@ class Columns:
         ignored = [title for title in self._ignored if title not in self._read]
         lines = [f"Read: {listing(self._read)}."] * bool(self._read)
         lines += [f"Ignored: {listing(ignored)}."] * bool(ignored)
-        return " ".join([*lines, *self.remarks])
+        return " ".join([*lines, *self.remarks]) or "Read a plain list, with no header."
 
 
 @lru_cache(maxsize=4096)

@@ -23,7 +23,7 @@ from useevents.events import (
     Location,
     Narration,
     Role,
-    Thing,
+    unchanged_objects,
 )
 from useevents.frontends.answers import Answers
 from useevents.frontends.writing import narration_fault, words_in
@@ -50,15 +50,12 @@ def answers_for(record: Grounding | Invalid, narration: Narration) -> dict[str, 
 
 
 def _unchanged(narration: Narration, role: Role) -> FinalObject:
-    thing: Thing = getattr(narration, role)
-    return FinalObject(key=role, location=Location(place="original", of=role), **thing.model_dump())
+    return unchanged_objects(narration)[ROLES.index(role)]
 
 
 def listed(grounding: Grounding, narration: Narration) -> tuple[FinalObject, ...]:
     """The final objects, spelt out even where the grounding only says that nothing changes."""
-    return (
-        tuple(_unchanged(narration, role) for role in ROLES) if grounding.final is None else grounding.final
-    )
+    return unchanged_objects(narration) if grounding.final is None else grounding.final
 
 
 def _objects(record: Grounding, narration: Narration) -> list[dict[str, Any]]:

@@ -40,13 +40,6 @@ def draft_count(db: Database) -> int:
     return db.number("SELECT count(*) FROM drafts")
 
 
-def drafters_of_usable_events(db: Database) -> list[DrafterTally]:
-    return db.records(
-        DrafterTally,
-        f"{_TALLY} WHERE item_id IN (SELECT id FROM items WHERE state = 'usable') GROUP BY 1",
-    )
-
-
 def drafter_tallies(db: Database) -> list[DrafterTally]:
     """In the order in which they began."""
     return db.records(DrafterTally, f"{_TALLY} GROUP BY 1 ORDER BY min(item_id)")

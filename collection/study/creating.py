@@ -11,14 +11,17 @@ from useevents.collection.study.folder import Study
 from useevents.collection.study.settings import Settings
 from useevents.collection.study.settings_file import SETTINGS_FILE, write_settings
 from useevents.collection.study.texts import CONSENT_FILE, DATA_FOLDER
+from useevents.converters.columns import Columns
 from useevents.files import atomic_folder
 
 
-def create_study(folder: Path, objects_file: Path | None, settings: Settings) -> Study:
+def create_study(
+    folder: Path, objects_file: Path | None, settings: Settings, columns: Columns | None = None
+) -> Study:
     # Imported here because it brings in the spreadsheet readers.
     from useevents.converters.objects import read_objects
 
-    objects = read_objects(objects_file)
+    objects = read_objects(objects_file, columns)
     with atomic_folder(folder) as new:
         # The folder holds workers' names and the key that signs their links.
         new.chmod(0o700)

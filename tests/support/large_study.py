@@ -143,7 +143,7 @@ class _Filler:
             item_id=self.item_id,
             at=at + 900,
             drafter="scripted",
-            record=_draft_shell().replace("null", drafted),
+            record=_draft_shell().replace("null", drafted, 1),
         )
         if state == "grounding":
             return

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli, json_option, study_argument
+from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli, column_option, json_option, study_argument
 from useevents.errors import UserError
 
 EVENT_COUNT = click.IntRange(1, 1_000_000)
@@ -20,14 +20,19 @@ objects_option = click.option(
 @study_argument
 @objects_option
 @click.option("--events", type=EVENT_COUNT, default=100, show_default=True, help="Usable events wanted.")
-def init(folder: Path, objects: Path | None, events: int) -> None:
+@column_option
+def init(folder: Path, objects: Path | None, events: int, mapped: tuple[str, ...]) -> None:
     """Create a study, with a commented study.toml."""
     from useevents.collection.store.objects import object_count
     from useevents.collection.study.creating import create_study
     from useevents.collection.study.settings import Settings, Targets
+    from useevents.converters.columns import Columns
     from useevents.progress import note
 
-    with create_study(folder, objects, Settings(targets=Targets.in_default_mix(events))) as study:
+    columns = Columns(mapped)
+    with create_study(folder, objects, Settings(targets=Targets.in_default_mix(events)), columns) as study:
+        if objects:
+            note(columns.summary())
         note(f"Created {folder} with {object_count(study):,} objects.")
     note(f"Read {folder / 'study.toml'} and {folder / 'consent.txt'}, then run 'useevents serve {folder}'.")
 
