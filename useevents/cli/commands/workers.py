@@ -149,11 +149,20 @@ def reset(folder: Path, names: tuple[str, ...]) -> None:
 @click.option(
     "--as", "list_name", type=click.Choice(["allowed", "blocked"]), required=True, help="Which list."
 )
-def import_list(folder: Path, file: Path, list_name: Literal["allowed", "blocked"]) -> None:
+@click.option(
+    "--qualification", metavar="NAME", help="FILE is Mephisto's database.db: take those who hold this."
+)
+def import_list(
+    folder: Path, file: Path, list_name: Literal["allowed", "blocked"], qualification: str | None
+) -> None:
     """Allow or block everyone in a file, met or not."""
+    from useevents.converters.mephisto_workers import read_qualified_workers
     from useevents.converters.worker_lists import read_worker_names
 
-    _set_standing(folder, read_worker_names(file), list_name, add_unknown=True)
+    if qualification is None and file.suffix.lower() == ".db":
+        raise UserError(f"{file} is a database. Say whom to take from it with --qualification NAME.")
+    names = read_worker_names(file) if qualification is None else read_qualified_workers(file, qualification)
+    _set_standing(folder, names, list_name, add_unknown=True)
 
 
 @workers.command()
