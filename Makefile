@@ -10,9 +10,12 @@ setup: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
+# LIGHT's objects if they are at hand, as after `useevents data fetch`; otherwise the starter set.
+OBJECTS ?= $(firstword $(wildcard light/objects.json ../shared/light/objects.json))
+
 # Each run gets a folder of its own, so work done by hand in an earlier demo is never overwritten.
 demo: setup
-	$(BIN)/useevents demo demo-study/$$(date +%Y%m%d-%H%M%S)
+	$(BIN)/useevents demo demo-study/$$(date +%Y%m%d-%H%M%S) $(if $(OBJECTS),--objects "$(OBJECTS)")
 
 test: setup
 	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium || true
