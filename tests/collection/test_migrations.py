@@ -96,7 +96,8 @@ def test_an_upgraded_study_has_the_tables_of_a_new_one_and_a_backup_of_the_old(o
 def test_a_kill_at_any_statement_leaves_the_old_study_or_the_new(old):
     kills = subprocess.check_output([sys.executable, "-c", KILLED_AT_EACH_STATEMENT, old], text=True)
     assert int(kills) > 10
-    with Study(old) as study:
+    with Database(old) as study:
+        assert study.format_version == latest_format()
         assert study.value("PRAGMA integrity_check") == "ok"
         assert len(all_sittings(study)) == 4
 
