@@ -73,7 +73,10 @@ class Columns:
 
     def key(self, title: str) -> str:
         """Our spelling of a column; empty for one that is to be left out."""
-        return self._mapped.get(_exact(title), column_key(title))
+        return self._mapped.get(self._as_mapped(title), column_key(title))
+
+    def _as_mapped(self, title: str) -> str:
+        return _exact(title) if _exact(title) in self._mapped else column_key(title)
 
     def is_chosen(self, key: str) -> bool:
         return key in self._mapped.values()
@@ -90,8 +93,8 @@ class Columns:
     def cells(self, record: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
         """The title, key and value of each cell but those that the user left out or chose another for."""
         for title, value in record.items():
-            self._unmet.discard(exact := _exact(title))
-            if (key := self.key(title)) and (exact in self._mapped or not self.is_chosen(key)):
+            self._unmet.discard(mapped := self._as_mapped(title))
+            if (key := self.key(title)) and (mapped in self._mapped or not self.is_chosen(key)):
                 yield title, key, value
             else:
                 self.ignore(title, value)

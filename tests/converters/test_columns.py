@@ -103,10 +103,10 @@ def test_objects_are_read_in_the_shapes_that_people_keep_them(saved, name, conte
 
 
 def test_objects_under_unknown_titles_are_refused_with_the_titles_and_read_once_mapped(saved):
-    path = saved("Term\tGloss\noar\ta pole for rowing\n", "a.tsv")
+    path = saved("Term\tGloss (brief)\noar\ta pole for rowing\n", "a.tsv")
     with pytest.raises(UserError, match=r"starts with: Term, Gloss.*--column 'Term=FIELD'"):
         read_objects(path)
-    with pytest.raises(UserError, match="--column 'Gloss=description'"):
+    with pytest.raises(UserError, match=r"--column 'Gloss .brief.=description'"):
         read_objects(path, Columns(["Term=name"]))
     [thing] = read_objects(path, Columns(["Term=name", "gloss=description"]))
     assert (thing.name, thing.description) == ("oar", "a pole for rowing")
