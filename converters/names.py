@@ -52,6 +52,7 @@ def stems(name: Words) -> Words:
     return tuple(map(stem, name))
 
 
+@lru_cache(maxsize=1 << 16)
 def name_key(name: str) -> str:
     """The same for 'The Old Keys' and 'old key', and for 'fire pit' and 'firepit'."""
     return "".join(stems(words(name))) or name

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-_NOT_TYPED = {"id", "narrator", "grounder", "provenance", "repairs"}
+_NOT_TYPED = {"id", "narrator", "grounder", "provenance", "repairs", "key", "location"}
 _MAIL_HOSTS = "gmail|hotmail|yahoo|outlook|icloud|protonmail"
 _PATTERNS = {
     "e-mail address": re.compile(
@@ -21,6 +21,8 @@ _PATTERNS = {
     "MTurk id": re.compile(r"\bA(?=[A-Z]*\d)(?=\d*[A-Z])[0-9A-Z]{11,20}\b"),
     "handle": re.compile(r"(?<![\w@])@(?!actor\b)[A-Za-z]\w{2,}"),
 }
+_SIGNS = (*"@/([0123456789", "www.", " dot ", ".com", ".org", ".net", ".edu", *_MAIL_HOSTS.split("|"))
+"""Every pattern needs one of these, and most stories have none."""
 _MANY_DIGITS = re.compile(r"\d(?:\W{0,3}\d){6}")
 _LOCAL_NUMBER = re.compile(r"\d{3}[-. ]\d{4}")
 # Between them, these two accept the national form of nearly any country's numbers.
@@ -44,7 +46,7 @@ def texts_of(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, BaseModel):
-        yield from texts_of([part for field, part in value if field not in _NOT_TYPED])
+        yield from texts_of([part for field, part in vars(value).items() if field not in _NOT_TYPED])
     elif isinstance(value, tuple | list):
         for part in value:
             yield from texts_of(part)
@@ -52,6 +54,8 @@ def texts_of(value: Any) -> Iterator[str]:
 
 def personal_details(text: str) -> list[Detail]:
     found: list[Detail] = []
+    if not any(map(text.lower().__contains__, _SIGNS)):
+        return found
     for kind, pattern in _PATTERNS.items():
         found += (Detail(kind, match[0]) for match in pattern.finditer(text))
         text = pattern.sub("|", text)
