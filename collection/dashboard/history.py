@@ -10,6 +10,7 @@ from useevents.collection.reports.review_sheet import ReviewSheet, grounding_fie
 from useevents.collection.store.claims import unfinished_claims_on
 from useevents.collection.store.decisions import Decision, count_covered_by, decision_in_force, decisions_on
 from useevents.collection.store.drafts import draft_of, drafted_at
+from useevents.collection.store.edits import edits_of
 from useevents.collection.store.exports import exports_of
 from useevents.collection.store.submissions import narration_of, submission_by_id, work_on
 from useevents.collection.store.workers import Standing, worker_by_id
@@ -43,7 +44,7 @@ class ShownWork:
 @dataclass(frozen=True)
 class Step:
     at: float
-    what: Literal["work", "decision", "undo", "draft", "abandoned", "held", "export"]
+    what: Literal["work", "decision", "undo", "draft", "abandoned", "held", "export", "edit", "undone_edit"]
     detail: object
 
 
@@ -80,5 +81,10 @@ def item_history(study: Study, item_id: int) -> list[Step]:
     for claim in unfinished_claims_on(study, item_id):
         holder = {"stage": claim.stage, "name": worker_by_id(study, claim.worker_id).name}
         steps.append(Step(claim.started_at, "held" if claim.state == "open" else "abandoned", holder))
+    for edit in edits_of(study, item_id, include_undone=True):
+        marked = {column: marked_differences(*texts) for column, texts in edit.changes.items()}
+        steps.append(Step(edit.at, "edit", (edit.id, marked)))
+        if edit.undone_at is not None:
+            steps.append(Step(edit.undone_at, "undone_edit", list(marked)))
     steps += [Step(export.at, "export", export) for export in exports_of(study, item_id)]
     return sorted(steps, key=lambda step: step.at)
