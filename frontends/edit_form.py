@@ -1,6 +1,7 @@
 """The researcher's editor: the grounding form, with the narrator's fields open to change as well."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from useevents.converters.editing import with_cells
 from useevents.converters.flat_events import flat_event
@@ -27,7 +28,7 @@ class EditForm:
     def page(self, frame: Frame, *, approves: str | None, back_url: str) -> str:
         """`approves` is the stage of the work that saving also approves."""
         form, cells = GroundingForm(*split_event(self.event)), flat_event(self.event)
-        task = form.task() if self.is_grounded else {"form": "narration", "answers": {}}
+        task: dict[str, Any] = form.task() if self.is_grounded else {"form": "narration", "answers": {}}
         task["answers"] |= {"valid": True} | {field: cells[field] for field in _LIMITS}
         return render_form(
             "dashboard/edit.html",

@@ -1,6 +1,7 @@
 """The grounding task: judge a narration, and correct a draft of what it does to the world."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from useevents.converters.plain_events import new_wording_problems
 from useevents.events import (
@@ -24,8 +25,9 @@ class GroundingForm:
     narration: Narration
     draft: Grounding
 
-    def page(self, frame: Frame) -> str:
-        task = {
+    def task(self) -> dict[str, Any]:
+        """What the page's script starts from."""
+        return {
             "form": "grounding",
             "kind": self.narration.kind,
             "narration": self.narration.model_dump(mode="json"),
@@ -33,8 +35,10 @@ class GroundingForm:
             "answers": answers_for(self.draft, self.narration) | {"valid": None},
             "most_objects": MAX_FINAL_OBJECTS,
         }
+
+    def page(self, frame: Frame) -> str:
         preview = picture(self._event(self.draft))
-        return render_form("grounding.html", frame, task, narration=self.narration, preview=preview)
+        return render_form("grounding.html", frame, self.task(), narration=self.narration, preview=preview)
 
     def check(self, answers: object) -> Checked[Grounding | Invalid]:
         given = Answers(answers)

@@ -34,13 +34,17 @@ class Answered(Editing):
 def attach_editor(app: web.Application) -> None:
     app.router.add_get("/dashboard/events/{item_id}/edit", view(Editing, _page))
     for name, act in (("check", _check), ("save", _save)):
-        app.router.add_post(f"/dashboard/events/{{item_id}}/edit/{{submission}}/{{revision}}/{name}", action(Answered, act))
+        app.router.add_post(
+            f"/dashboard/events/{{item_id}}/edit/{{submission}}/{{revision}}/{name}", action(Answered, act)
+        )
 
 
 def _opened(study: Study, asked: Editing) -> tuple[Editable, Submission | None]:
     work = submission_by_id(study, asked.submission) if asked.submission else None
     target = editable(study, asked.item_id, asked.submission)
-    if work and (work.item_id != asked.item_id or (work.stage == "grounding" and work.id != target.grounding_id)):
+    if work and (
+        work.item_id != asked.item_id or (work.stage == "grounding" and work.id != target.grounding_id)
+    ):
         raise UserError(f"Submission {work.id} has no grounding of this event that could be mended.")
     return target, work
 
@@ -67,10 +71,14 @@ def _save(study: Study, asked: Answered) -> dict[str, Any]:
         target, work = _opened(study, asked)
         checked = EditForm(target.event, target.is_grounded).check(asked.answers)
         # A second press finds its own edit there already, and so changes nothing.
-        if asked.revision != target.revision and (not checked.record or changed_cells(target.event, checked.record)):
+        if asked.revision != target.revision and (
+            not checked.record or changed_cells(target.event, checked.record)
+        ):
             raise UserError("This event has changed since you opened it. Reload the page, and mend it again.")
         if checked.record is None:
-            raise web.HTTPUnprocessableEntity(text=json.dumps(_reply(checked)), content_type="application/json")
+            raise web.HTTPUnprocessableEntity(
+                text=json.dumps(_reply(checked)), content_type="application/json"
+            )
         if work and work.verdict not in ("pending", "approved"):
             raise UserError("This work was reviewed since you opened it, so nothing was saved.")
         save_edit(study, target, checked.record)

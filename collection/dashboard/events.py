@@ -7,7 +7,15 @@ from pydantic import Field
 
 from useevents.collection.dashboard.editor import attach_editor
 from useevents.collection.dashboard.history import item_history
-from useevents.collection.dashboard.site import ROWS_PER_PAGE, Id, Paged, Parameters, action, dashboard_page, view
+from useevents.collection.dashboard.site import (
+    ROWS_PER_PAGE,
+    Id,
+    Paged,
+    Parameters,
+    action,
+    dashboard_page,
+    view,
+)
 from useevents.collection.reports.event_search import find_events, flag_names
 from useevents.collection.store.edits import edits_of
 from useevents.collection.store.events import usable_event
@@ -66,7 +74,9 @@ def _list_page(study: Study, search: Search) -> str:
         for item_id in found[search.offset : search.offset + ROWS_PER_PAGE]
     ]
     choices = {"kinds": KINDS, "states": ITEM_STATES, "flags": flag_names(study)}
-    return dashboard_page(study, "events.html", search=search, rows=rows, total=len(found), problem=problem, **choices)
+    return dashboard_page(
+        study, "events.html", search=search, rows=rows, total=len(found), problem=problem, **choices
+    )
 
 
 def _history_page(study: Study, asked: OneItem) -> str:

@@ -29,6 +29,7 @@ from useevents.collection.study.settings_file import edit_settings
 from useevents.collection.web.site import STUDY
 from useevents.collection.workflow.allowlist import set_standing
 from useevents.collection.workflow.workers import ensure_worker
+from useevents.converters.columns import Columns
 from useevents.errors import UserError
 from useevents.events import MAX_NAME, one_line
 
@@ -132,19 +133,20 @@ def _import(study: Study, asked: WorkerList) -> dict[str, Any]:
     # Imported here because it brings in the spreadsheet readers.
     from useevents.converters.worker_lists import read_worker_names
 
-    name = one_line(asked.file_name)
+    name, columns = one_line(asked.file_name), Columns()
     suffix = Path(name).suffix
     with tempfile.TemporaryDirectory(prefix=".upload.", dir=study.folder) as folder:
         path = Path(folder, "list" + (suffix if suffix[1:].isalnum() and len(suffix) < 10 else ""))
         path.write_bytes(asked.content)
         try:
-            names = read_worker_names(path)
+            names = read_worker_names(path, columns, approved_only=asked.standing == "allowed")
         except UserError as error:
             raise UserError(str(error).replace(str(path), name)) from None
     if len(names) > MAX_LISTED_WORKERS:
         raise UserError(f"{name} has over {MAX_LISTED_WORKERS:,} workers. Use 'useevents workers import'.")
     with study.transaction():
-        return _set(study, list({ensure_worker(study, listed) for listed in names}), asked.standing)
+        done = _set(study, list({ensure_worker(study, listed) for listed in names}), asked.standing)
+    return {"message": f"{done['message']} {columns.summary()}"}
 
 
 async def _change_access(request: web.Request) -> web.StreamResponse:

@@ -5,14 +5,16 @@ import pytest
 from tests.support.corrected import collect, exported, files_with
 from tests.support.datasets import command
 from tests.support.events import final, thing
-from tests.support.studies import configure, take
-from useevents.collection.dashboard.history import item_history
+from tests.support.studies import configure, do, ready_to_ground, take
+from useevents.collection.dashboard.history import item_history, shown_work
+from useevents.collection.stages.attention import FEWEST_OWN_SOURCES
 from useevents.collection.study.folder import Study
-from useevents.collection.workflow.erasure import erase_text
+from useevents.collection.workflow.allowlist import set_standing
 from useevents.collection.workflow.reviews import decide
-from useevents.collection.workflow.withdrawal import erase, withdraw
-from useevents.collection.workflow.workers import find_worker
+from useevents.collection.workflow.withdrawal import erase
+from useevents.collection.workflow.workers import ensure_worker, find_worker
 from useevents.errors import UserError
+from useevents.events import Invalid
 
 
 @pytest.mark.parametrize("name", ["Zebedee Quill", "zebedee", "zebedee@mail.example", "zebedee-q7"])
@@ -71,9 +73,25 @@ def test_a_withdrawn_workers_text_is_erased_with_all_that_retells_it(study):
     collect(study, "other", "leaver", final=[final("new1", "xylo dust", "room", gained=["xylic"])])
     kept = collect(study, "other", "third", phrase="keep this")
     before = exported(study)[kept]
-    withdraw(study, worker := find_worker(study, "leaver"))
-    erase_text(study, worker)
+    command("workers", "withdraw", study.folder, "leaver", "--erase-text", "--yes")
     assert not files_with(study.folder, "xyl")
     assert exported(study) == {kept: before}
     assert all(item_history(study, item) for item in (1, 2))
     assert take(study, "third", "grounding").payload["narration"]["secondary"]["name"] == "sickle"
+
+
+def test_erased_text_leaves_the_planted_copies_that_others_were_given(study):
+    configure(study, targets__normal=40)
+    set_standing(study, [ensure_worker(study, "trusted")], "allowed")
+    for number in range(FEWEST_OWN_SOURCES):
+        collect(study, "leaver", "trusted", narration=f"You play xylo tune {number}.")
+    decide(study, study.column("SELECT id FROM submissions"), "approved")
+    ready_to_ground(study, 4, "other")
+    configure(study, quality__planted_share=0.5)
+    for _ in range(4):
+        do(study, "tested", "grounding", Invalid(reason="The xylo tune is odd."))
+    planted = study.column("SELECT payload FROM claims WHERE item_id IS NULL AND stage = 'grounding'")
+    assert any("xylo" in payload for payload in planted)
+    command("workers", "withdraw", study.folder, "leaver", "--erase-text", "--yes")
+    assert not files_with(study.folder, "play xylo")
+    assert all(shown_work(study, one) for one in study.column("SELECT submission_id FROM planted"))

@@ -151,3 +151,13 @@ def test_personal_details_leave_only_once_mended_or_cleared(study, folder, tmp_p
     assert not files_with(folder, "kim@")
     command("edit", study.folder, serial, "phrase=call 202-555-0199")
     assert serial not in exported(study)
+
+
+def test_a_platforms_export_allows_the_approved_and_blocks_everyone(study, tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("Who,Status\nkim,APPROVED\nlee,RETURNED\n")
+    for standing, count in (("allowed", 1), ("blocked", 2)):
+        command(
+            "workers", "import", study.folder, tmp_path / "a.csv", "--as", standing, "--column", "Who=worker"
+        )
+        assert study.column("SELECT standing FROM workers") == [standing] * count
+    assert "Read: Who, Status. Left out 1: 1 returned." in capsys.readouterr().err

@@ -6,10 +6,21 @@ from typing import Literal
 
 import click
 
-from useevents.cli.group import EXISTING_FILE, cli, json_option, study_argument
+from useevents.cli.group import EXISTING_FILE, cli, column_option, json_option, study_argument
 from useevents.errors import UserError
 
 names_argument = click.argument("names", metavar="NAME...", nargs=-1, required=True)
+
+
+def _listed(file: Path, mapped: tuple[str, ...], *, approved_only: bool) -> list[str]:
+    from useevents.converters.columns import Columns
+    from useevents.converters.worker_lists import read_worker_names
+    from useevents.progress import note
+
+    columns = Columns(mapped)
+    names = read_worker_names(file, columns, approved_only=approved_only)
+    note(columns.summary())
+    return names
 
 
 @cli.command()
@@ -17,16 +28,18 @@ names_argument = click.argument("names", metavar="NAME...", nargs=-1, required=T
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--file", type=EXISTING_FILE, help="Names from a list or a table.")
 @click.option("--revoke", is_flag=True, help="Cancel their links. Inviting them again makes new ones.")
-def invite(folder: Path, names: tuple[str, ...], file: Path | None, revoke: bool) -> None:
+@column_option
+def invite(
+    folder: Path, names: tuple[str, ...], file: Path | None, revoke: bool, mapped: tuple[str, ...]
+) -> None:
     """Print a personal link for each NAME."""
     from useevents.collection.providers.invites import Invites
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.workers import find_worker
-    from useevents.converters.worker_lists import read_worker_names
     from useevents.events import one_line
     from useevents.progress import note
 
-    everyone = [*names, *(read_worker_names(file) if file else [])]
+    everyone = [*names, *(_listed(file, mapped, approved_only=not revoke) if file else [])]
     if not everyone:
         raise UserError("Name the people to invite, or give a list with --file.")
     with Study(folder) as study:
@@ -152,16 +165,23 @@ def reset(folder: Path, names: tuple[str, ...]) -> None:
 @click.option(
     "--qualification", metavar="NAME", help="FILE is Mephisto's database.db: take those who hold this."
 )
+@column_option
 def import_list(
-    folder: Path, file: Path, list_name: Literal["allowed", "blocked"], qualification: str | None
+    folder: Path,
+    file: Path,
+    list_name: Literal["allowed", "blocked"],
+    qualification: str | None,
+    mapped: tuple[str, ...],
 ) -> None:
-    """Allow or block everyone in a file, met or not."""
+    """Allow or block those in a file, met or not. From a platform's export, only the approved are allowed."""
     from useevents.converters.mephisto_workers import read_qualified_workers
-    from useevents.converters.worker_lists import read_worker_names
 
     if qualification is None and file.suffix.lower() == ".db":
         raise UserError(f"{file} is a database. Say whom to take from it with --qualification NAME.")
-    names = read_worker_names(file) if qualification is None else read_qualified_workers(file, qualification)
+    if qualification is None:
+        names = _listed(file, mapped, approved_only=list_name == "allowed")
+    else:
+        names = read_qualified_workers(file, qualification)
     _set_standing(folder, names, list_name, add_unknown=True)
 
 
@@ -194,17 +214,22 @@ def suggest(folder: Path, apply: bool) -> None:
 @workers.command()
 @study_argument
 @click.argument("name")
+@click.option("--erase-text", is_flag=True, help="Also erase what they wrote, and the work that retells it.")
 @click.confirmation_option(prompt="This cannot be undone. Withdraw this worker?")
-def withdraw(folder: Path, name: str) -> None:
+def withdraw(folder: Path, name: str, erase_text: bool) -> None:
     """Take a worker's work out of later exports, and refill."""
     from useevents.collection.study.folder import Study
-    from useevents.collection.workflow import withdrawal
+    from useevents.collection.workflow import erasure, withdrawal
     from useevents.collection.workflow.workers import find_worker
     from useevents.progress import note
 
     with Study(folder) as study:
-        count = withdrawal.withdraw(study, find_worker(study, name))
-    note(f"Withdrew {count:,} submissions, which are still paid. Export again to leave them out.")
+        worker = find_worker(study, name)
+        count = withdrawal.withdraw(study, worker)
+        note(f"Withdrew {count:,} submissions, which are still paid. Export again to leave them out.")
+        if erase_text:
+            erasure.erase_text(study, worker)
+            note("Erased their text. Your own backups, earlier exports and trained models keep it.")
 
 
 @workers.command()
