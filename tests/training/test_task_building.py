@@ -18,6 +18,7 @@ from useevents.training.tasks.playthroughs import Place, dialogue_moves
 from useevents.training.tasks.recipes import RECIPES
 from useevents.training.tasks.room_splits import identify_rooms
 from useevents.training.tasks.sources import STARTER_FILES, read_events, read_places
+from useevents.world.game_text import game_text
 from useevents.world.nodes import new_room
 from useevents.world.state import World
 from useevents.world.triples import graph
@@ -67,21 +68,22 @@ def test_rooms_never_cross_splits():
         assert not named[first] & own[second] and not own[first] & named[second]
 
 
-def test_events_keep_their_splits_and_never_feed_environment_tasks():
+def test_events_keep_their_splits_in_every_task():
     folder, events = starter_tasks(), read_events(None, 0)
+    rooms = [place.world for places in read_places(STARTER_FILES, 0).values() for place in places]
+    authored = {node.description for world in rooms for node in world}
     for split in folder.counts:
-        phrases = tuple(event.phrase for event in events[split])
-        assert all(example.input.endswith(phrases) for example in whole_examples(folder, split, EVENT_TASKS))
-    authored = {
-        node.description
-        for places in read_places(STARTER_FILES, 0).values()
-        for p in places
-        for node in p.world
-    }
-    staged = {event.primary.description for event in events["train"]} - authored - {""}
-    environment = [name for name, task in TASKS.items() if task.group == "environment"]
-    shown = {triple.value for e in whole_examples(folder, "train", environment) for triple in e.graph}
-    assert staged and not staged & shown
+        own, others = (
+            {thing.description for event in listed for thing in (event.primary, event.secondary)} - authored
+            for listed in (events[split], [e for name in events if name != split for e in events[name]])
+        )
+        shown = {triple.value for example in whole_examples(folder, split) for triple in example.graph}
+        assert shown & own and not shown & (others - own)
+        if split != "train":
+            phrases = tuple(event.phrase for event in events[split])
+            assert all(
+                example.input.endswith(phrases) for example in whole_examples(folder, split, EVENT_TASKS)
+            )
 
 
 def test_unseen_objects_leave_the_training_rooms_and_partly_unseen_carries_through(tmp_path):
@@ -98,8 +100,8 @@ def test_unseen_objects_leave_the_training_rooms_and_partly_unseen_carries_throu
     save_events([make_event(id="p", primary=first, final=None)], tmp_path / "partly_unseen.jsonl")
     folder = build_tasks(tmp_path / "tasks", events=tmp_path, examples=200)
     assert not {t.subject for e in whole_examples(folder, "train") for t in e.graph} & set(names)
-    assert folder.counts["partly_unseen"] == dict.fromkeys(EVENT_TASKS, 1)
-    assert folder.counts["unseen"]["UseEventActions"] == 1
+    assert folder.counts["partly_unseen"] == dict(zip(EVENT_TASKS, (2, 1), strict=True))
+    assert folder.counts["unseen"]["UseEventActionsNarration"] == 1
 
 
 def test_an_event_in_two_splits_is_refused(tmp_path):
@@ -136,6 +138,23 @@ def test_a_dialogue_is_replayed_from_the_room_that_its_lists_describe():
     assert [step.speech for step in moves[0].setting.history] == ["Hold this."]
 
 
+@pytest.mark.parametrize("carried", [[], ["a sword"]])
+def test_what_a_dialogue_first_removes_was_wielded(carried):
+    lists = {"carrying": [carried, ["an oar"]], "wielding": [[]] * 4, "available_actions": []}
+    actions = ["remove sword", "wield oar", "drop sword", "remove oar"]
+    (place,) = dialogue_places([episode(action=actions, **lists)], "file", [])
+    held = {str(triple) for triple in graph(place.world) if triple.edge in ("IS_WIELDING", "IS_CARRYING")}
+    assert held == {"ferryman IS_WIELDING sword", "pilgrim IS_CARRYING oar"}
+    assert [move.outcome.ok for move in dialogue_moves([place], Random(0))] == [True] * 4
+
+
+def test_a_dialogue_has_its_bystanders_and_one_article_to_a_name():
+    record = episode(room_objects=[["an a basket"]], room_agents=[["a pilgrim", "a a toll keeper"]])
+    (place,) = dialogue_places([record], "file", [])
+    text = game_text(place.world, "speaker 0")
+    assert "Around you: a basket.\nWith you: the pilgrim and the toll keeper." in text
+
+
 def test_every_action_of_the_starter_dialogues_replays():
     places = [place for listed in read_places(STARTER_FILES, 0).values() for place in listed]
     moves = dialogue_moves(places, Random(0))
@@ -143,11 +162,10 @@ def test_every_action_of_the_starter_dialogues_replays():
     assert [move.action for move in moves if not move.outcome.ok] == []
 
 
-def test_lights_unseen_dialogues_stay_unseen_and_a_few_rooms_are_topped_up(tmp_path, capsys):
+def test_lights_unseen_dialogues_stay_unseen(tmp_path):
     (tmp_path / "light-unseen-processed2.pkl").write_bytes(pickle.dumps([episode()]))
     save_world(dairy(), tmp_path / "dairy.json")
-    folder = build_tasks(tmp_path / "tasks", light=[tmp_path], examples=40)
-    assert "adding the model-written starter rooms" in capsys.readouterr().err
+    folder = build_tasks(tmp_path / "tasks", light=[tmp_path], built_in_rooms="fantasy", examples=40)
     homes = [split for split in folder.counts if "ferry landing" in rooms_of(folder, split)]
     assert homes == ["unseen"]
     assert any("get eel from creel" in e.input for e in whole_examples(folder, "unseen", ["GameActions"]))

@@ -103,6 +103,6 @@ def test_a_newer_or_damaged_folder_is_refused_by_name(tmp_path):
     (copy / "elements.jsonl").write_text("")
     with pytest.raises(UserError, match=r"elements\.jsonl is missing or has changed"):
         TaskFolder(copy)
-    (copy / "tasks.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(UserError, match="task format 2"):
+    (copy / "tasks.json").write_text(json.dumps({"format_version": 9}))
+    with pytest.raises(UserError, match="task format 9"):
         TaskFolder(copy)

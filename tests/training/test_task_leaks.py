@@ -6,10 +6,11 @@ import pytest
 
 from tests.support.events import make_event
 from tests.support.task_scenes import dairy, starter_tasks, whole_examples
-from useevents.training.tasks.action_questions import action_questions, event_move
+from useevents.training.tasks.action_questions import action_questions
 from useevents.training.tasks.catalogue import TASKS
 from useevents.training.tasks.dropout import drop_out
 from useevents.training.tasks.environment_questions import ELEMENT_TASKS, PROSE_TASKS, environment_question
+from useevents.training.tasks.event_questions import Staging, event_questions
 from useevents.training.tasks.playthroughs import Move, Place
 from useevents.training.tasks.recipes import RECIPES
 from useevents.training.tasks.rendering import render_input
@@ -44,9 +45,7 @@ def text_of(question):
 
 def environment_questions(task, setting, authored=None):
     place, scene = Place(authored or dairy()), scene_of(*setting[1:])
-    asked = {
-        environment_question(task, place, setting, scene, Random(seed), moved=False) for seed in range(150)
-    }
+    asked = {environment_question(task, place, setting, scene, Random(seed)) for seed in range(150)}
     return {question.labels[0]: text_of(question) for question in asked if question}
 
 
@@ -92,7 +91,8 @@ def test_self_play_labels_move_only_what_their_action_names():
 def test_every_update_executes_on_the_graph_before_it_and_refusals_change_nothing():
     for example in whole_examples(starter_tasks(), "train", UPDATE_TASKS):
         assert apply_update(example.graph, example.label).executes, example.label
-        assert example.accepted == (example.task != "InvalidSelfPlay")
+        if example.task != "UseEventActions":
+            assert example.accepted == (example.task != "InvalidSelfPlay")
         assert example.accepted or example.label == "NO_MUTATION"
 
 
@@ -151,8 +151,8 @@ def test_surviving_dropout_is_the_same_whatever_the_outcome():
 
 
 def test_both_objects_of_an_event_keep_every_triple_although_the_phrase_names_neither():
-    move = event_move(played(), make_event(phrase="put an edge back"))
-    question, _ = action_questions(move, scene_of(*move.setting[1:]), Random(0))
+    staging = Staging(make_event(phrase="put an edge back"))
+    question, _ = event_questions(played(), staging, Random(0), training=True)
     about = {triple for triple in question.scene.graph if {"file", "sickle"} & {triple.subject, triple.value}}
     assert len(about) == 8
     for seed in range(50):

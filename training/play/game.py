@@ -12,7 +12,7 @@ from useevents.world.world_updates import update_world
 
 
 class View(NamedTuple):
-    """What a player is shown: all that a model could read without the graph."""
+    """What a player is shown: the history and GameText that a model reads without the graph."""
 
     lately: list[str]
     lines: list[tuple[str, str]]

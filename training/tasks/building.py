@@ -7,25 +7,29 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
+from useevents.converters.export_folder import read_manifest
 from useevents.converters.split_files import dataset_version
 from useevents.errors import UserError
 from useevents.events import Event
 from useevents.files import atomic_folder
 from useevents.progress import note, progress_bar
-from useevents.training.tasks.catalogue import PAPER_EXAMPLES, TASKS, Split
+from useevents.training.tasks.catalogue import PAPER_EXAMPLES, SPLITS, TASKS, BuiltIn, Split
+from useevents.training.tasks.event_questions import stagings
 from useevents.training.tasks.examples import Question
 from useevents.training.tasks.folder import TaskFolder
 from useevents.training.tasks.playthroughs import Move, Place, dialogue_moves, settings
 from useevents.training.tasks.room_splits import (
     HELD_OUT_ROOMS,
     MIN_ROOMS,
+    ROOMS_FOR_EVERY_SPLIT,
     identify_rooms,
+    prose_of,
     split_rooms,
     unseen_objects,
     without_objects,
 )
 from useevents.training.tasks.scenes import Setting
-from useevents.training.tasks.sources import STARTER_FILES, read_events, read_places
+from useevents.training.tasks.sources import BUILT_IN_ROOMS, read_events, read_places
 from useevents.training.tasks.split_building import SplitBuilder
 from useevents.training.tasks.storage import TASK_FILES, TaskWriter
 
@@ -42,10 +46,14 @@ def build_tasks(
     *,
     events: str | Path | None = None,
     light: Sequence[str | Path] = (),
+    built_in_rooms: BuiltIn | None = None,
     examples: int | None = None,
     seed: int = 0,
 ) -> TaskFolder:
     """Write examples of all twenty tasks. The starter set stands in for `events` or `light` if not given.
+
+    `light` names LIGHT's files and tables of rooms, to which `built_in_rooms` adds. With neither, the events
+    of a study in its own setting are staged in the neutral rooms.
 
     `examples` is the size of the training split, in the proportions of Table 2. By default it suits the
     number of rooms, and grows so that every event and every action of a dialogue is used.
@@ -57,16 +65,26 @@ def build_tasks(
         note("No --events: using the model-written starter events.")
     event_splits = read_events(Path(events) if events else None, seed)
     dataset = dataset_version(Path(events)) if events else None
-    files, places = _rooms([Path(path) for path in light], event_splits, seed)
+    if not light and not built_in_rooms:
+        built_in_rooms = "neutral" if events and _has_own_setting(Path(events)) else "fantasy"
+        note(f"No --rooms or --light: using the model-written {built_in_rooms} rooms.")
+    added = BUILT_IN_ROOMS[built_in_rooms] if built_in_rooms else ()
+    files, places = _rooms([*map(Path, light), *added], event_splits, seed)
+    roomless = [split for split in SPLITS if event_splits[split] and split not in places]
+    if roomless:
+        note(f"With so few rooms, the events of {' and '.join(roomless)} are staged in those of test.")
+        places |= dict.fromkeys(roomless, places["test"])
     hidden = unseen_objects(event_splits)
     places["train"] = [without_objects(place, hidden) for place in places["train"]]
     rooms = {split: sorted({place.room for place in listed}) for split, listed in places.items()}
     size = examples or min(PAPER_EXAMPLES, EXAMPLES_PER_ROOM * len(rooms["train"]))
-    quotas = {split: _held_out_quotas(split, size, event_splits[split]) for split in places}
+    events_only = {"partly_unseen", *roomless}
+    quotas = {split: _held_out_quotas(size, event_splits[split], split in events_only) for split in places}
     quotas["train"] = _training_quotas(size)
-    moves = _replayed(places, seed)
+    moves = _replayed({split: [] if split in roomless else places[split] for split in places}, seed)
+    trained_on = prose_of(places["train"], event_splits["train"])
     if examples is None:
-        at_hand = Counter(use_event=len(event_splits["train"]), game=len(moves["train"]))
+        at_hand = Counter(use_event=len([*stagings(event_splits["train"])]), game=len(moves["train"]))
         quotas["train"] = {task: max(quotas["train"][task], at_hand[TASKS[task].source]) for task in TASKS}
 
     builders = {}
@@ -80,7 +98,8 @@ def build_tasks(
         for split, listed in places.items():
             random = Random(f"{seed}/{split}")
             write = partial(_write, writer, advance, split)
-            builders[split] = SplitBuilder(listed, event_splits[split], quotas[split], random, write)
+            known = None if split == "train" else trained_on
+            builders[split] = SplitBuilder(listed, event_splits[split], quotas[split], random, write, known)
             builders[split].fill(moves.pop(split))
             if split != "train":
                 writer.add_settings(split, _some_settings(listed, SAVED_SETTINGS, random))
@@ -108,20 +127,26 @@ def _write(
     advance()
 
 
+def _has_own_setting(events: Path) -> bool:
+    """A split's file is in the setting of the export that it lies in."""
+    manifest = read_manifest(events if events.is_dir() else events.parent)
+    return bool(manifest and manifest.setting)
+
+
 def _rooms(
-    light: list[Path], events: Mapping[Split, list[Event]], seed: int
+    files: list[Path], events: Mapping[Split, list[Event]], seed: int
 ) -> tuple[list[Path], dict[Split, list[Place]]]:
-    if not light:
-        note("No --light: using the model-written starter rooms and dialogues.")
-    by_file = read_places(light or STARTER_FILES, seed)
+    by_file = read_places(files, seed)
     places, unseen = _identified(by_file)
     if (count := len({place.room for place in places} - unseen)) < MIN_ROOMS:
-        note(f"{count} rooms are too few to divide among the splits: adding the model-written starter rooms.")
-        by_file |= read_places(STARTER_FILES, seed)
-        places, unseen = _identified(by_file)
-        if len({place.room for place in places} - unseen) < MIN_ROOMS:
-            raise UserError("Nearly every room is in a file named 'unseen'. Add other LIGHT files.")
-    held_out = [split for split in HELD_OUT_ROOMS if split != "partly_unseen" or events[split]]
+        raise UserError(
+            f"Train, valid and test need a room each, so {MIN_ROOMS} in all, and your files have {count}"
+            f"{' outside those named unseen' if unseen else ''}. Rooms that share a name or a description "
+            "count as one. Add more, or add ours with --built-in-rooms neutral or --built-in-rooms fantasy."
+        )
+    held_out: list[Split] = ["valid", "test"]
+    if count >= ROOMS_FOR_EVERY_SPLIT:
+        held_out = [split for split in HELD_OUT_ROOMS if split != "partly_unseen" or events[split]]
     return list(by_file), split_rooms(places, held_out, unseen, seed)
 
 
@@ -151,12 +176,14 @@ def _training_quotas(size: int) -> dict[str, int]:
     return quotas
 
 
-def _held_out_quotas(split: Split, size: int, events: Sequence[Event]) -> dict[str, int]:
+def _held_out_quotas(size: int, events: Sequence[Event], events_only: bool) -> dict[str, int]:
     """A held-out event is used once: more copies would make a small test look precise."""
     fewest, most = HELD_OUT_ACTIONS
-    actions = 0 if split == "partly_unseen" else min(max(size // 40, fewest), most)
+    actions = 0 if events_only else min(max(size // 40, fewest), most)
     by_source = {"use_event": len(events), "environment": actions // 5}
-    return {name: quota for name, task in TASKS.items() if (quota := by_source.get(task.source, actions))}
+    quotas = {name: by_source.get(task.source, actions) for name, task in TASKS.items()}
+    quotas["UseEventActions"] = len([*stagings(events)])
+    return {name: quota for name, quota in quotas.items() if quota}
 
 
 def _report(
@@ -168,10 +195,13 @@ def _report(
     for split, builder in builders.items():
         note(
             f"{split}: examples {builder.made.total():,}, rooms {len(rooms[split]):,}, "
-            f"events {min(len(events[split]), builder.made['UseEventActions']):,} of {len(events[split]):,}"
+            f"events {len(builder.events_used):,} of {len(events[split]):,}"
         )
         if empty := [task for task in quotas[split] if not builder.made[task]]:
             note(f"  Its rooms have nothing to ask for {', '.join(empty)}.")
+        short = [task for task, quota in quotas[split].items() if 0 < builder.made[task] < quota]
+        if short and split == "train":
+            note(f"  It has too little to ask for a full share of {', '.join(short)}.")
     scripted = sum(builder.dialogue_actions for builder in builders.values())
     played = sum(builder.made["GameActionsNarration"] for builder in builders.values()) - scripted
     note(f"GameActions: {scripted:,} actions from dialogues and {played:,} from random playthroughs.")

@@ -6,6 +6,7 @@ Group = Literal["update", "narration", "environment"]
 Source = Literal["game", "self_play", "invalid", "use_event", "environment"]
 Split = Literal["train", "valid", "test", "unseen", "partly_unseen"]
 SPLITS: tuple[Split, ...] = get_args(Split)
+BuiltIn = Literal["fantasy", "neutral"]
 
 DEFAULT_MODEL = "facebook/bart-base"
 DEFAULT_BUDGET = 1024
@@ -37,8 +38,9 @@ ATTRIBUTE_PROMPTS = {
     "IS_SURFACE": ("Does {name} have usable surface?", "Can I put something on {name}?"),
     "IS_WIELDABLE": ("Is {name} a weapon?", "Can I use {name} as a weapon?"),
     "IS_WEARABLE": ("Is {name} wearable?", "Can I wear {name}?"),
+    "HAS_ATTRIBUTE": ("what is {name} like", "name an attribute of {name}"),
 }
-"""ObjectsAttributes has prompts for each edge that it asks about."""
+"""ObjectsAttributes has prompts for each edge that it asks about. The paper gives none for the last."""
 
 
 def _environment(name: str, paper_examples: int, *prompts: str) -> Task:

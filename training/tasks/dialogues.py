@@ -13,6 +13,7 @@ from useevents.converters.names import name_key
 from useevents.errors import UserError, describe_invalid
 from useevents.events import one_line
 from useevents.training.tasks.playthroughs import Cue, Place
+from useevents.world.grammar import split_article
 from useevents.world.nodes import new_character, new_object, new_room, set_equipped
 from useevents.world.parsing import Command, splits
 from useevents.world.state import World
@@ -42,6 +43,7 @@ class _Episode(BaseModel):
     emote: list[str | None] = []
     available_actions: list[list[str] | None] = []
     room_objects: list[list[str] | None] = []
+    room_agents: list[list[str] | None] = []
     carrying: list[list[str] | None] = []
     wearing: list[list[str] | None] = []
     wielding: list[list[str] | None] = []
@@ -102,8 +104,7 @@ def _place(episode: _Episode, flags: Mapping[str, set[Flag]]) -> Place:
     placed: dict[str, str] = {}
 
     def add(listed: str, container: str, *own_flags: Flag) -> str:
-        article, _, rest = one_line(listed).partition(" ")
-        prefix, name = (article, rest) if rest and article in ("a", "an", "the", "some") else ("", listed)
+        prefix, name = split_article(one_line(listed))
         key, node_id = name_key(name), world.new_id(name)
         node = new_object(
             node_id, name, container, descriptions.get(key, ""), [*flags.get(key, ()), *own_flags]
@@ -116,16 +117,22 @@ def _place(episode: _Episode, flags: Mapping[str, set[Flag]]) -> Place:
     for speaker, agent in zip(speakers, episode.agents, strict=True):
         description = descriptions.get(name_key(agent.name), "")
         world.add(new_character(speaker, agent.name, "room", description, agent.persona or ""))
+    present = {name_key(agent.name) for agent in episode.agents}
+    for listed in _at(episode.room_agents, 0):
+        prefix, name = split_article(one_line(listed))
+        if name_key(name) not in present:
+            bystander = new_character(world.new_id(name), name, "room", descriptions.get(name_key(name), ""))
+            world.add(bystander._replace(prefix=prefix))
     for name in _at(episode.room_objects, 0):
         add(name, "room")
     for turn, speaker in enumerate(speakers):
         equipped = set()
-        for how, lists in (("wear", episode.wearing), ("wield", episode.wielding)):
-            for name in _at(lists, turn):
+        for how, names in (("wear", _at(episode.wearing, turn)), ("wield", _wielded_at_start(episode, turn))):
+            for name in names:
                 set_equipped(world, add(name, speaker, "gettable", _FLAG_OF_VERB[how]), how)
-                equipped.add(name)
+                equipped.add(name_key(name))
         for name in _carried_at_start(episode, turn):
-            if name not in equipped:
+            if name_key(name) not in equipped:
                 add(name, speaker, "gettable")
     # What starts inside a container shows only in the actions that would take it out.
     for action in _actions(episode):
@@ -139,6 +146,21 @@ def _place(episode: _Episode, flags: Mapping[str, set[Flag]]) -> Place:
 
 def _at(turns: list[list[str] | None], turn: int) -> list[str]:
     return (turns[turn] if turn < len(turns) else None) or []
+
+
+def _wielded_at_start(episode: _Episode, turn: int) -> list[str]:
+    """LIGHT's file lists nothing as wielded. What is removed, and was not worn or put on first, must be."""
+    names = list(_at(episode.wielding, turn))
+    accounted = set(map(name_key, [*names, *_at(episode.wearing, turn)]))
+    offered = [action for action in _at(episode.available_actions, turn) if action.startswith("remove ")]
+    for action in filter(None, [*offered, *episode.action[turn::2]]):
+        verb, words = _command(action)
+        item = next((item for item, _ in splits(Command(verb, words))), words)
+        if verb in ("remove", "unwield") and name_key(item) not in accounted:
+            names.append(item)
+        if verb in ("remove", "unwield", "wear", "wield", "get", "steal"):
+            accounted.add(name_key(item))
+    return names
 
 
 def _carried_at_start(episode: _Episode, turn: int) -> list[str]:

@@ -61,15 +61,25 @@ _BY_PASSAGE = {
 
 
 def drop_out(
-    scene: Scene, named: Collection[str], random: Random, rates: Mapping[str, float] = DROPOUTS
+    scene: Scene,
+    named: Collection[str],
+    random: Random,
+    rates: Mapping[str, float] = DROPOUTS,
+    *,
+    graph: bool = True,
 ) -> Scene:
     """Apply every dropout but that of the whole graph.
 
     The player and the named elements keep all their triples. The label plays no part, so what survives
-    says nothing about it.
+    says nothing about it. Without the graph the listings stay too, or nothing would say where anything is.
     """
     dropped = {name for name in dict.fromkeys(_BY_PASSAGE.values()) if random.random() < rates[name]}
-    passages = tuple(passage for passage in scene.passages if _BY_PASSAGE[passage.kind] not in dropped)
+    spared = ("detail",) if graph else ("detail", "listing")
+    passages = tuple(
+        passage
+        for passage in scene.passages
+        if passage.kind in spared or _BY_PASSAGE[passage.kind] not in dropped
+    )
     holders = holders_of(scene, named)
     elements: list[Element] = []
     gone: set[str] = set()

@@ -1,5 +1,7 @@
 """The twelve environment tasks: hide one fact of a room, and ask for it."""
 
+import re
+from collections.abc import Container
 from random import Random
 
 from useevents.training.tasks.catalogue import ATTRIBUTE_PROMPTS, TASKS
@@ -30,24 +32,29 @@ PROSE_TASKS: dict[str, tuple[NodeKind, str]] = {
 
 
 def environment_question(
-    task: str, place: Place, setting: Setting, scene: Scene, random: Random, *, moved: bool
+    task: str, place: Place, setting: Setting, scene: Scene, random: Random, known: Container[str] = ()
 ) -> Question | None:
-    """None if the setting has nothing to ask. With `moved`, where play has put a thing is an answer too."""
+    """None if the setting has nothing to ask. Prose whose `prose_key` is `known` is not asked for."""
     world = setting.world
     nodes = [node for node in world.subtree(place.node.id) if _is_authored(node, place)]
     random.shuffle(nodes)
     for node in nodes:
         if task in ELEMENT_TASKS:
-            fits = is_answer(task, world, node) and (moved or _is_at_home(node, place))
-            if fits and (question := _element_question(task, node, setting, scene)):
+            fits = is_answer(task, world, node) and _is_at_home(node, place)
+            if fits and (question := element_question(task, node, setting, scene)):
                 return question
         elif task in PROSE_TASKS:
             kind, edge = PROSE_TASKS[task]
-            if node.kind == kind and (text := plain(getattr(node, PROSE_EDGES[edge]))):
+            text = plain(getattr(node, PROSE_EDGES[edge])) if node.kind == kind else ""
+            if text and prose_key(text) not in known:
                 return _prose_question(task, Triple(node.label, edge, text), setting, scene)
         elif node.kind == "object" or (node.kind == "character" and random.random() < 1 / len(FLAG_EDGES)):
             return _attribute_question(node, setting, scene, random, knows_flags=not place.script)
     return None
+
+
+def prose_key(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
 
 
 def is_answer(task: str, world: World, node: Node) -> bool:
@@ -73,7 +80,7 @@ def _question(
     return Question(setting.room, None, scene, (name,), filled, (f"{ADD} {answer}",))
 
 
-def _element_question(task: str, node: Node, setting: Setting, scene: Scene) -> Question | None:
+def element_question(task: str, node: Node, setting: Setting, scene: Scene) -> Question | None:
     _, world, actor, _ = setting
     gone = {inner.label for inner in world.subtree(node.id)}
     elements = tuple(element for element in scene.elements if element.name not in gone)
@@ -100,16 +107,19 @@ def _attribute_question(
 ) -> Question:
     """A dialogue shows only some of an object's flags, so there a missing one is not taken to be false."""
     flags = [flag for flag in FLAG_EDGES if node.kind == "object" and (knows_flags or flag in node.flags)]
-    answer = random.choice(
-        [Triple(node.label, "IS_TYPE", node.kind), *(flag_triple(node, flag) for flag in flags)]
-    )
+    facts = [Triple(node.label, "IS_TYPE", node.kind), *(flag_triple(node, flag) for flag in flags)]
+    facts += (Triple(node.label, "HAS_ATTRIBUTE", plain(attribute)) for attribute in node.attributes)
+    return fact_question(random.choice(facts), setting, scene)
+
+
+def fact_question(answer: Triple, setting: Setting, scene: Scene) -> Question:
     elements = tuple(
         element._replace(triples=tuple(triple for triple in element.triples if triple.edge != answer.edge))
-        if mentions(element.name, node.label)
+        if mentions(element.name, answer.subject)
         else element
         for element in scene.elements
     )
-    stated = f"{node.label} {answer.edge} "
+    stated = f"{answer.subject} {answer.edge} "
     passages = tuple(passage for passage in scene.passages if stated not in passage.triple)
     scene = Scene(scene.player, elements, passages)
-    return _question(setting, scene, node.label, ATTRIBUTE_PROMPTS[answer.edge], answer)
+    return _question(setting, scene, answer.subject, ATTRIBUTE_PROMPTS[answer.edge], answer)

@@ -6,7 +6,7 @@ from useevents.world.state import NodeKind
 from useevents.world.triples import Triple
 
 Placement = Literal["", "room", "contained", "worn", "wielded", "carried"]
-PassageKind = Literal["speech", "mutation", "observation", "prose", "listing"]
+PassageKind = Literal["speech", "mutation", "observation", "prose", "listing", "detail"]
 HISTORY_KINDS: frozenset[PassageKind] = frozenset({"speech", "mutation", "observation"})
 
 
@@ -25,7 +25,7 @@ class Passage(NamedTuple):
 
     kind: PassageKind
     triple: str
-    """Its form when the input has the graph."""
+    """Its form when the input has the graph; empty for a detail, which the graph states itself."""
     plain: str
     """Its form when the input has no triples; empty if it has none."""
 

@@ -56,6 +56,10 @@ class TaskFolder:
         """Moments to play from, in a held-out split's rooms, each room in turn."""
         return list(self._reader.settings(split))
 
+    def id_of(self, reference: Reference) -> str:
+        """The same under any recipe, seed and budget. Its hash keeps it from fitting another build."""
+        return f"{self.content_hash[:8]}/{reference.split}/{reference.task}/{reference.number}"
+
     def references(self, split: Split, task: str) -> list[Reference]:
         """A task's examples in a fixed order, any first part of which is spread over the rooms."""
         return [Reference(split, task, number) for number in range(self.counts.get(split, {}).get(task, 0))]
@@ -114,7 +118,9 @@ class TaskFolder:
         has_graph = keeps_graph if graph is None else graph
         prompt = random.choice(question.prompts)
         label = random.choice(question.labels) if training else question.labels[0]
-        scene = drop_out(question.scene, question.named, random) if training else question.scene
+        scene = (
+            drop_out(question.scene, question.named, random, graph=has_graph) if training else question.scene
+        )
         text = render_input(
             scene, question.named, prompt, graph=has_graph, budget=budget, count_tokens=count_tokens
         )

@@ -29,7 +29,8 @@ GAME_VERBS = {
     "hug": 0.5,
 }
 """The verbs of LIGHT's dialogues, and how often each is drawn when it is possible."""
-SELF_PLAY_VERBS = {**GAME_VERBS, "use": 1.0, "go": 0.5, "examine": 0.5, "emote": 0.3}
+SELF_PLAY_VERBS = {**GAME_VERBS, "go": 0.5, "examine": 0.5, "emote": 0.3}
+"""Not "use": an on_use rule is shown nowhere, so nothing tells its outcome."""
 
 PLAYTHROUGH_STEPS = 6
 VISITOR = "traveller"

@@ -24,6 +24,7 @@ class Relevance(IntEnum):
     NAMED_PROPERTY = auto()
     NAMED_PROSE = auto()
     NAMED_LISTING = auto()
+    DETAIL = auto()
     NEAR_PLACE = auto()
     PLAYER_PROPERTY = auto()
     LISTING = auto()
@@ -63,7 +64,7 @@ def render_input(
     past = len(lines)
     if graph:
         lines += _graph_lines(scene, named)
-    lines += ((_relevance(passage, named), passage.form(graph)) for passage in game_text)
+    lines += ((_relevance(passage, named), text) for passage in game_text if (text := passage.form(graph)))
     if budget is not None:
         left = budget - SEQUENCE_MARKERS - count_tokens(prompt)
         if left < 0:
@@ -126,5 +127,7 @@ def _element_lines(element: Element, tier: Tier) -> tuple[Line, ...]:
 def _relevance(passage: Passage, named: Collection[str]) -> Relevance:
     if passage.kind == "prose":
         return Relevance.PROSE
+    if passage.kind == "detail":
+        return Relevance.DETAIL
     is_named = any(mentions(passage.plain, name) for name in named)
     return Relevance.NAMED_LISTING if is_named else Relevance.LISTING

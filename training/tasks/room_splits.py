@@ -8,13 +8,17 @@ from collections.abc import Collection, Mapping, Sequence
 from useevents.converters.names import name_key
 from useevents.events import Event
 from useevents.training.tasks.catalogue import SPLITS, Split
+from useevents.training.tasks.environment_questions import prose_key
 from useevents.training.tasks.playthroughs import Place
 from useevents.world.nodes import destroy
 from useevents.world.state import World, plain
+from useevents.world.vocabulary import PROSE_EDGES
 
 HELD_OUT_ROOMS: dict[Split, float] = {"valid": 0.08, "test": 0.08, "unseen": 0.04, "partly_unseen": 0.02}
 """Shares, rounded up."""
-MIN_ROOMS = 2 * len(HELD_OUT_ROOMS)
+MIN_ROOMS = 3
+"""One each for train, valid and test."""
+ROOMS_FOR_EVERY_SPLIT = 2 * len(HELD_OUT_ROOMS)
 
 
 def identify_rooms(places: Sequence[Place]) -> list[Place]:
@@ -67,6 +71,15 @@ def unseen_objects(events: Mapping[Split, Sequence[Event]]) -> set[str]:
         return {name_key(thing.name) for event in listed for thing in (event.primary, event.secondary)}
 
     return names("unseen", "partly_unseen") - names("train")
+
+
+def prose_of(places: Sequence[Place], events: Sequence[Event]) -> set[str]:
+    """The keys of every description, backstory and persona. LIGHT uses one thing in many rooms."""
+    texts = {
+        getattr(node, field) for place in places for node in place.world for field in PROSE_EDGES.values()
+    }
+    things = (thing for event in events for thing in (event.primary, event.secondary, *(event.final or ())))
+    return set(map(prose_key, texts | {thing.description for thing in things}))
 
 
 def without_objects(place: Place, keys: Collection[str]) -> Place:

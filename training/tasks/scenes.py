@@ -11,7 +11,7 @@ from useevents.training.tasks.mentions import mentions, shares_a_word
 from useevents.training.tasks.rendering import render_input
 from useevents.training.tasks.tokens import CountTokens
 from useevents.world.actions import Outcome, named_nodes
-from useevents.world.game_text import Line, game_text_lines
+from useevents.world.game_text import Line, details, game_text_lines
 from useevents.world.parsing import forgiving_commands
 from useevents.world.state import Node, World, plain
 from useevents.world.triples import holding_edge, node_triples
@@ -65,6 +65,7 @@ def model_input(
     label = world[actor].label
     prompt = action_prompt(predict, label, action, observer=label)
     scene, named = scene_of(world, actor, history), named_in(world, actor, action)
+    scene = with_details(scene, world, actor, named)
     return render_input(scene, named, prompt, graph=graph, budget=budget, count_tokens=count_tokens)
 
 
@@ -89,6 +90,12 @@ def scene_of(world: World, player: str, history: Sequence[Step]) -> Scene:
     elements = tuple(_element(world, node) for node in world.subtree(world[player].container))
     past = [passage for step in history[-MAX_HISTORY:] for passage in _remembered(step, label)]
     return Scene(label, elements, (*past, *game_text_passages(world, player)))
+
+
+def with_details(scene: Scene, world: World, player: str, named: Sequence[str]) -> Scene:
+    """For an input without the graph. They follow from what an action names, never from its outcome."""
+    passages = (Passage("detail", "", text) for text in details(world, player, named))
+    return scene._replace(passages=(*scene.passages, *passages))
 
 
 def game_text_passages(world: World, player: str, hidden: Sequence[str] = ()) -> list[Passage]:

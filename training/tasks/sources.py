@@ -1,4 +1,4 @@
-"""Reading what tasks are built from: LIGHT's files, a dataset, or the starter set."""
+"""Reading what tasks are built from: LIGHT's files, tables of rooms, a dataset, or the starter set."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -12,9 +12,11 @@ from useevents.errors import UserError
 from useevents.event_files import load_events
 from useevents.events import Event
 from useevents.files import read_json
-from useevents.training.tasks.catalogue import SPLITS, Split
+from useevents.training.tasks.catalogue import SPLITS, BuiltIn, Split
 from useevents.training.tasks.dialogues import dialogue_places, is_dialogues
 from useevents.training.tasks.playthroughs import Place
+from useevents.training.tasks.room_tables import is_room_list, table_places
+from useevents.training.tasks.tidy_names import with_tidy_names
 from useevents.world.environment import environment_rooms, is_environment
 from useevents.world.simulation import execution_problems
 from useevents.world.world_files import is_world, read_world
@@ -22,7 +24,12 @@ from useevents.world.world_files import is_world, read_world
 _DATA = Path(__file__).parent / "data"
 STARTER_FILES = (_DATA / "starter_rooms.json", _DATA / "starter_dialogues.json")
 STARTER_EVENTS = _DATA / "starter_events.jsonl"
+BUILT_IN_ROOMS: dict[BuiltIn, Sequence[Path]] = {
+    "fantasy": STARTER_FILES,
+    "neutral": (_DATA / "neutral_rooms.csv",),
+}
 _PICKLES = (".pkl", ".pickle")
+_LIGHT_SUFFIXES = (".json", *_PICKLES)
 
 
 def read_places(paths: Sequence[Path], seed: int) -> dict[Path, list[Place]]:
@@ -30,7 +37,9 @@ def read_places(paths: Sequence[Path], seed: int) -> dict[Path, list[Place]]:
     places: dict[Path, list[Place]] = {}
     dialogues = {}
     for path, data in _light_files(paths):
-        if is_dialogues(data):
+        if data is None:
+            places[path] = table_places(path)
+        elif is_dialogues(data):
             dialogues[path] = data
         elif is_environment(data):
             places[path] = list(map(Place, environment_rooms(data, str(path), Random(seed))))
@@ -45,7 +54,9 @@ def read_places(paths: Sequence[Path], seed: int) -> dict[Path, list[Place]]:
     rooms = [place for listed in places.values() for place in listed]
     places |= {path: dialogue_places(data, str(path), rooms) for path, data in dialogues.items()}
     # In order of name, so that the order of the options makes no difference.
-    return dict(sorted(places.items(), key=lambda entry: (entry[0].name, entry[0])))
+    return {
+        path: with_tidy_names(places[path]) for path in sorted(places, key=lambda path: (path.name, path))
+    }
 
 
 def read_events(path: Path | None, seed: int) -> dict[Split, list[Event]]:
@@ -79,21 +90,28 @@ def _check_events(path: Path | None, splits: Iterable[tuple[str, list[Event]]]) 
 
 
 def _light_files(paths: Sequence[Path]) -> Iterator[tuple[Path, Any]]:
+    """Each file and its content, which is None for a table. A table counts only if it is named itself."""
     seen: set[Path] = set()
     for path in paths:
         files = [path]
         if path.is_dir():
-            files = sorted(file for file in path.rglob("*") if file.suffix.lower() in (".json", *_PICKLES))
+            files = sorted(file for file in path.rglob("*") if file.suffix.lower() in _LIGHT_SUFFIXES)
         found = False
         for file in files:
-            data = load_plain_pickle(file) if file.suffix.lower() in _PICKLES else read_json(file)
-            if is_world(data) or is_environment(data) or is_dialogues(data):
+            suffix, data = file.suffix.lower(), None
+            if suffix in _LIGHT_SUFFIXES:
+                data = load_plain_pickle(file) if suffix in _PICKLES else read_json(file)
+            is_light = is_world(data) or is_environment(data) or is_dialogues(data)
+            is_table = suffix not in _LIGHT_SUFFIXES or (
+                file == path and suffix == ".json" and is_room_list(data)
+            )
+            if is_light or is_table:
                 found = True
                 if file.resolve() not in seen:
                     seen.add(file.resolve())
-                    yield file, data
+                    yield file, data if is_light else None
         if not found:
             raise UserError(
                 f"{path} holds no LIGHT world, environment or dialogues. "
-                "Give --light a .json or .pkl file of one of those, or a folder of them."
+                "Name a .json or .pkl file of one of those, a folder of them, or a table of rooms."
             )

@@ -1,14 +1,15 @@
 """Filling one split with examples."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import cycle
 from random import Random
 
 from useevents.events import Event
-from useevents.training.tasks.action_questions import action_questions, event_move, invalid_move
+from useevents.training.tasks.action_questions import action_questions, invalid_move, is_knowable
 from useevents.training.tasks.catalogue import TASKS
-from useevents.training.tasks.environment_questions import ELEMENT_TASKS, environment_question, is_answer
+from useevents.training.tasks.environment_questions import environment_question
+from useevents.training.tasks.event_questions import event_fact, event_questions, stagings
 from useevents.training.tasks.examples import Question, Scene
 from useevents.training.tasks.playthroughs import (
     GAME_VERBS,
@@ -24,8 +25,8 @@ BRANCHES = 4
 """The self-play actions tried from one setting, each on its own copy of it."""
 PATIENCE = 300
 """A task is given up after this many settings in a row with nothing new to ask."""
-AUTHORED_SHARE = 0.05
-"""If fewer rooms than this start with an answer to an element task, it also asks where play put things."""
+EVENT_FACT_SHARE = {"AddObjectContains": 0.5, "ObjectsAttributes": 0.2}
+"""How often these tasks turn to an event, until each has given one fact. Rooms state few such facts."""
 
 _NARRATION_OF = {name: f"{name}Narration" for name, task in TASKS.items() if task.group == "update"}
 
@@ -42,14 +43,18 @@ class SplitBuilder:
         quotas: Mapping[str, int],
         random: Random,
         write: Callable[[str, Question], None],
+        seen_in_training: Container[str] | None,
     ) -> None:
+        """`seen_in_training` holds the keys of the training split's prose. That split has None."""
+        self._training, self._known = seen_in_training is None, seen_in_training or ()
         self._places, self._quotas, self._random, self._write = places, quotas, random, write
-        self._events = cycle(random.sample(events, len(events)))
+        self._stagings = cycle(list(stagings(random.sample(events, len(events)))))
+        self._unasked = {task: iter(random.sample(events, len(events))) for task in EVENT_FACT_SHARE}
         self._absent = sorted({node.name for place in places for node in place.world.of_kind("object")})
         self._asked: set[int] = set()
-        self._scarce = {task for task in ELEMENT_TASKS if self._authored_share(task) < AUTHORED_SHARE}
         self.made: Counter[str] = Counter()
         self.dialogue_actions = 0
+        self.events_used: set[str] = set()
 
     def fill(self, dialogue_moves: Sequence[Move]) -> None:
         """Meet the quotas. Random playthroughs make up what GameActions lacks after `dialogue_moves`."""
@@ -72,32 +77,47 @@ class SplitBuilder:
                     misses[task] = 0 if self._ask(task, place, setting, scene) else misses[task] + 1
 
     def _quota(self, task: str) -> int:
-        return self._quotas.get(_NARRATION_OF.get(task, task), 0)
+        return max(self._quotas.get(name, 0) for name in (task, _NARRATION_OF.get(task, task)))
 
     def _lacks(self, task: str) -> int:
-        return self._quota(task) - self.made[_NARRATION_OF.get(task, task)]
+        return max(
+            self._quotas.get(name, 0) - self.made[name] for name in (task, _NARRATION_OF.get(task, task))
+        )
 
     def _ask(self, task: str, place: Place, setting: Setting, scene: Scene) -> bool:
         source, random = TASKS[task].source, self._random
         if source == "environment":
-            question = environment_question(task, place, setting, scene, random, moved=task in self._scarce)
+            question = self._event_fact(task, setting) or environment_question(
+                task, place, setting, scene, random, self._known
+            )
             return question is not None and self._add_new({task: question})
         if source == "use_event":
-            event = next(self._events)
-            return self._add_move(task, event_move(setting, event), alternate=event.alternate)
+            return self._add_event(task, setting)
         if source == "invalid":
             move = invalid_move(setting, self._absent, random)
         else:
             move = random_move(setting, GAME_VERBS if source == "game" else SELF_PLAY_VERBS, random)
         return move is not None and self._add_move(task, move, scene)
 
-    def _add_move(
-        self, task: str, move: Move, scene: Scene | None = None, alternate: str | None = None
-    ) -> bool:
+    def _event_fact(self, task: str, setting: Setting) -> Question | None:
+        if task not in EVENT_FACT_SHARE or self._random.random() >= EVENT_FACT_SHARE[task]:
+            return None
+        questions = (event_fact(task, setting, event, self._random) for event in self._unasked[task])
+        return next(filter(None, questions), None)
+
+    def _add_event(self, task: str, setting: Setting) -> bool:
+        staging = next(self._stagings)
+        update, narration = event_questions(setting, staging, self._random, training=self._training)
+        self.events_used.add(staging.event.id)
+        # Held-out narrations are the workers' own. A refusal is the engine's, and would flatter a model.
+        narrated = self._training or not staging.missing
+        return self._add_new({task: update} | ({_NARRATION_OF[task]: narration} if narrated else {}))
+
+    def _add_move(self, task: str, move: Move, scene: Scene | None = None) -> bool:
+        if not is_knowable(move):
+            return False
         _, world, actor, history = move.setting
-        update, narration = action_questions(
-            move, scene or scene_of(world, actor, history), self._random, alternate
-        )
+        update, narration = action_questions(move, scene or scene_of(world, actor, history), self._random)
         return self._add_new({task: update, _NARRATION_OF[task]: narration})
 
     def _add_new(self, questions: Mapping[str, Question]) -> bool:
@@ -110,8 +130,3 @@ class SplitBuilder:
                 self.made[task] += 1
                 self._write(task, question)
         return True
-
-    def _authored_share(self, task: str) -> float:
-        return sum(
-            any(is_answer(task, place.world, node) for node in place.world) for place in self._places
-        ) / len(self._places)

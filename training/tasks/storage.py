@@ -22,7 +22,7 @@ from useevents.training.tasks.scenes import Setting, Step
 from useevents.world.triples import Triple
 from useevents.world.world_files import read_world, world_to_json
 
-TASK_FORMAT_VERSION = 1
+TASK_FORMAT_VERSION = 2
 MANIFEST = "tasks.json"
 _ELEMENTS = "elements.jsonl"
 _PASSAGES = "passages.jsonl"

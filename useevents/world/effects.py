@@ -11,6 +11,7 @@ from useevents.world.nodes import (
 )
 from useevents.world.state import VOID, World
 from useevents.world.vocabulary import ATTRIBUTE_FLAGS, HOLLOW
+from useevents.world.wording import definite
 
 _EQUIPPED = {"worn": "wear", "wielded": "wield"}
 
@@ -48,12 +49,12 @@ def unmet_requirement(world: World, actor: str, event: Event, keys: dict[str, st
     if event.held != "either" or len(empty_handed) == len(ROLES):
         for role in held_roles(event):
             if role in empty_handed:
-                return f"You need to be holding the {world[keys[role]].name} for that."
+                return f"You need to be holding {definite(world[keys[role]])} for that."
     for role in ROLES:
         node = world[keys[role]]
         for attribute in getattr(event, role).attributes:
             if attribute not in node.attributes and ATTRIBUTE_FLAGS.get(attribute) not in node.flags:
-                return f"For that, the {node.name} would have to be {attribute}."
+                return f"For that, {definite(node)} would have to be {attribute}."
     return None
 
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from useevents.world.state import Node, World, plain
 from useevents.world.triples import holding_edge
 from useevents.world.vocabulary import HOLDING_EDGES
-from useevents.world.wording import definite, indefinite, listed, sentence
+from useevents.world.wording import Subject, definite, indefinite, listed, sentence
 
 _HOLDING = dict(zip(HOLDING_EDGES, ("carrying", "wearing", "wielding"), strict=True))
 
@@ -55,10 +55,32 @@ def belongings(world: World, holder: Node, subject: str, hidden_nodes: Collectio
 
 def close_look(world: World, node: Node) -> list[str]:
     """The sentences that a player reads on examining something."""
-    name = sentence(definite(node))
-    sentences = [plain(node.description)]
+    return [text for text in (plain(node.description), *contents(world, node)) if text]
+
+
+def contents(world: World, node: Node) -> Iterator[str]:
     if node.kind == "character":
-        sentences += belongings(world, node, f"{name} is")
+        yield from belongings(world, node, sentence(f"{Subject(node):is}"))
     elif node.kind == "object" and node.contents:
-        sentences.append(f"{name} holds {listed([indefinite(item) for item in world.children(node.id)])}.")
-    return [text for text in sentences if text]
+        yield sentence(f"{Subject(node):holds} {listed([*map(indefinite, world.children(node.id))])}.")
+
+
+def details(world: World, actor: str, named: Collection[str]) -> Iterator[str]:
+    """What GameText leaves out and an action's outcome may rest on, about the things with these labels.
+
+    It is all that the Graph says of them but their flags, which are for common sense to supply.
+    """
+    nodes = [node for node in world.subtree(world[actor].container) if node.label in named]
+    for holder in dict.fromkeys(node_id for node in nodes for node_id in (node.container, node.id)):
+        if holder in world and holder != actor:
+            yield from contents(world, world[holder])
+    for node in nodes:
+        if node.attributes:
+            yield sentence(f"{Subject(node):is} {listed([*map(plain, node.attributes)])}.")
+        if node.kind == "character" and node.id != actor:
+            yield sentence(f"{Subject(node):has} {node.properties['health']:g} health.")
+    if any(node.kind == "object" for node in nodes):
+        yield f"You have {world[actor].properties['health']:g} health."
+    for node in nodes:
+        if node.kind != "room" and (description := plain(node.description)):
+            yield f"{node.label}: {description}"

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from useevents.world import targets
 from useevents.world.game_text import belongings, close_look, game_text_lines
+from useevents.world.grammar import third_person
 from useevents.world.nodes import set_equipped
 from useevents.world.on_use import use_object
 from useevents.world.state import Node, plain
 from useevents.world.triples import holding_edge
 from useevents.world.turn import Turn
 from useevents.world.vocabulary import EMOTES
-from useevents.world.wording import Refusal, definite, third_person
+from useevents.world.wording import Refusal, Subject
 
 _DIE_FACES = 20
 _HIT_SPREAD = 10
@@ -137,13 +138,13 @@ def _walk(turn: Turn, walker: Node, room: Node) -> bool:
 def _emote(turn: Turn, words: str) -> None:
     if words not in EMOTES:
         raise Refusal("unknown")
-    turn.narrate(f"You {words}.", f"{definite(turn.actor)} {third_person(words)}.")
+    turn.narrate(f"You {words}.", f"{Subject(turn.actor):{third_person(words)}}.")
 
 
 def _say(turn: Turn, words: str) -> None:
     quoted = words[:1] in ('"', "“") and words[-1:] in ('"', "”")
     speech = plain(words[1:-1] if quoted else words)
-    turn.narrate(f'You say, "{speech}"', f'{definite(turn.actor)} says, "{speech}"')
+    turn.narrate(f'You say, "{speech}"', f'{Subject(turn.actor):says}, "{speech}"')
 
 
 def _look(turn: Turn, words: str) -> None:

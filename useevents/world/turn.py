@@ -5,7 +5,7 @@ from random import Random
 from useevents.world.nodes import set_health
 from useevents.world.parsing import matches
 from useevents.world.state import Node, World
-from useevents.world.wording import DONE, Refusal, definite, sentence
+from useevents.world.wording import DONE, Refusal, Subject, sentence
 
 
 class Turn:
@@ -65,9 +65,9 @@ class Turn:
             self.tell("die" if character.id == self.actor.id else "dies", character)
 
     def tell(self, key: str, *nodes: Node) -> None:
-        names = [definite(node) for node in nodes]
+        names = [Subject(node) for node in nodes]
         own, observed = DONE[key]
-        self.narrate(own.format(*names), observed.format(*names, actor=definite(self.actor)))
+        self.narrate(own.format(*names), observed.format(*names, actor=Subject(self.actor)))
 
     def narrate(self, own: str, observed: str = "") -> None:
         if own:

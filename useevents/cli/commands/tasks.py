@@ -3,11 +3,12 @@
 import gc
 import json
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from useevents.cli.group import ANY_PATH, EXISTING_FOLDER, EXISTING_PATH, cli
-from useevents.training.tasks.catalogue import DEFAULT_BUDGET, DEFAULT_MODEL, SPLITS, Split
+from useevents.training.tasks.catalogue import DEFAULT_BUDGET, DEFAULT_MODEL, SPLITS, BuiltIn, Split
 
 _split_option = click.option(
     "--split", type=click.Choice(SPLITS, case_sensitive=False), default="train", show_default=True
@@ -29,10 +30,17 @@ def tasks() -> None:
 @tasks.command()
 @click.option("--events", type=EXISTING_PATH, help="A dataset folder, or one file of clean events.")
 @click.option(
+    "--rooms",
     "--light",
+    "light",
     type=EXISTING_PATH,
     multiple=True,
-    help="A LIGHT world, environment or dialogue file, or a folder of them. Repeat it for more.",
+    help="A table of rooms; or a LIGHT world, environment or dialogue file, or a folder of them. Repeatable.",
+)
+@click.option(
+    "--built-in-rooms",
+    type=click.Choice(get_args(BuiltIn), case_sensitive=False),
+    help="Add these model-written rooms.  [default: none, or without --rooms those that suit the events]",
 )
 @click.option("-o", "--output", type=ANY_PATH, required=True, help="The task folder to write.")
 @click.option(
@@ -42,17 +50,24 @@ def tasks() -> None:
 )
 @click.option("--seed", default=0, show_default=True, help="Decides the held-out rooms and the playthroughs.")
 def build(
-    events: Path | None, light: tuple[Path, ...], output: Path, examples: int | None, seed: int
+    events: Path | None,
+    light: tuple[Path, ...],
+    built_in_rooms: BuiltIn | None,
+    output: Path,
+    examples: int | None,
+    seed: int,
 ) -> None:
     """Build examples of all twenty tasks.
 
-    A model-written starter set stands in for --events and --light when they are not given.
+    A model-written starter set stands in for --events and --rooms when they are not given.
     """
     from useevents.progress import note
     from useevents.training.tasks.building import build_tasks
 
     gc.set_threshold(100_000)  # A build keeps millions of tuples, which Python would scan again and again.
-    build_tasks(output, events=events, light=light, examples=examples, seed=seed)
+    build_tasks(
+        output, events=events, light=light, built_in_rooms=built_in_rooms, examples=examples, seed=seed
+    )
     note(f"Wrote {output}. Look at it with 'useevents tasks stats' or 'useevents tasks render'.")
 
 
@@ -103,7 +118,16 @@ def render(
         example = examples.render(
             reference, chosen, seed=seed, epoch=epoch, budget=budget, count_tokens=count_tokens, graph=graph
         )
-        click.echo(json.dumps({"task": example.task, "input": example.input, "label": example.label}))
+        click.echo(
+            json.dumps(
+                {
+                    "id": examples.id_of(reference),
+                    "task": example.task,
+                    "input": example.input,
+                    "label": example.label,
+                }
+            )
+        )
 
 
 @tasks.command()

@@ -1,0 +1,58 @@
+"""Names without the articles, capitals and full stops with which LIGHT's workers typed them."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from useevents.events import one_line
+from useevents.training.tasks.playthroughs import Place
+from useevents.world.grammar import split_article
+from useevents.world.state import Node, World
+
+_OPENING = re.compile(r"(?:and|there (?:is|are|would(?: also)? be)) (?=\S)", re.IGNORECASE)
+_SENTENCE = re.compile(r"((?:(?! (?:that|who|which|where|and) ).)+?) (?:is|are|has|have) .*")
+_INSIDE = re.compile(r"(?:(?:the )?inside of|(?:the )?inside|in|within) (?=\S)", re.IGNORECASE)
+_BESIDE = re.compile(
+    r"(?:above|behind|below|beneath|beside|near|on|outside (?:of|the)|under) ", re.IGNORECASE
+)
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def with_tidy_names(places: Sequence[Place]) -> list[Place]:
+    """The places of one file. Its prose tells a common noun, such as "Princess", from a name."""
+    texts = {text for place in places for node in place.world for text in _texts(node)}
+    common = {word for text in texts for word in _WORD.findall(text) if word.islower()}
+    return [
+        place._replace(world=World((_tidied(node, common) for node in place.world), place.world.events))
+        for place in places
+    ]
+
+
+def _texts(node: Node) -> tuple[str, ...]:
+    return node.name, node.description, node.backstory, node.persona
+
+
+def _tidied(node: Node, common: Collection[str]) -> Node:
+    name = one_line(node.name)
+    name = name.rstrip(".,;! ") or name
+    if opening := (_INSIDE if node.kind == "room" else _OPENING).match(name):
+        name = name[opening.end() :]
+    elif node.kind == "room" and _BESIDE.match(name):
+        name = f"place {name[0].lower()}{name[1:]}"
+    article, name = split_article(name)
+    if node.kind != "room":
+        name = sentence[1] if (sentence := _SENTENCE.fullmatch(name)) else name
+        name = name.lower() if _is_common(node, name, bool(article), common) else name
+    if name == node.name:
+        return node
+    # A dialogue's actions go on using the name as it was.
+    aliases = tuple(dict.fromkeys([name, *node.aliases, node.name]))
+    return node._replace(name=name, prefix=node.prefix or article, aliases=aliases)
+
+
+def _is_common(node: Node, name: str, had_article: bool, common: Collection[str]) -> bool:
+    capitalised = [word for word in _WORD.findall(name) if not word.islower()]
+    if not all(word.istitle() for word in capitalised) or name.partition(" ")[2].startswith("the "):
+        return False
+    if (node.kind == "object" or had_article) and name[1:].islower():
+        return True
+    return all(word.lower() in common or word.lower().removesuffix("s") in common for word in capitalised)
