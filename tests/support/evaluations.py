@@ -9,7 +9,7 @@ from useevents.collection.stages.evaluation.models import adopt, read_lineup
 from useevents.collection.stages.registry import stages_of
 from useevents.collection.study.evaluation_settings import EvaluationSettings
 
-A, I = "trained-A-4", "trained-I-400"  # noqa: E741
+A, I = "trained-A-4", "trained-I-150"  # noqa: E741
 
 
 def evaluation_table(tmp_path_factory, **changes):

@@ -1,10 +1,12 @@
 """A real BART, small enough to train in seconds. Each folder is made once for a whole test run."""
 
+from random import Random
+
 import torch
 from tokenizers import ByteLevelBPETokenizer
 from transformers import BartConfig, BartForConditionalGeneration, BartTokenizer
 
-from useevents.training.models.run_record import TrainSettings
+from useevents.training.models.run_record import Machine, TrainSettings
 from useevents.training.models.trainer import train
 from useevents.training.tasks.building import build_tasks
 from useevents.training.tasks.folder import TaskFolder
@@ -18,6 +20,14 @@ def tiny_tasks(tmp_path_factory):
     """A small task folder from the starter set."""
     folder = tmp_path_factory.getbasetemp() / "tiny-tasks"
     return TaskFolder(folder) if folder.exists() else build_tasks(folder, examples=1500)
+
+
+def learnable_tasks(folder):
+    """Rooms that differ only in what is where. A tiny model cannot copy a name that it has never seen."""
+    things = ["apple (edible)", "hat (wearable)", "stick (wieldable)", "box (container)", "rope", "bell"]
+    rows = (f"hall {number},guard,{'; '.join(Random(number).sample(things, 4))}\n" for number in range(24))
+    (folder / "rooms.csv").write_text("room,characters,objects\n" + "".join(rows))
+    return build_tasks(folder / "tasks", light=[folder / "rooms.csv"], examples=600)
 
 
 def tiny_bart(tmp_path_factory, dropout=0.0):
@@ -50,11 +60,11 @@ def tiny_settings(tmp_path_factory, dropout=0.0, **changes):
     return TrainSettings(**settings | changes)
 
 
-def trained_bart(tmp_path_factory, recipe="I", steps=400):
+def trained_bart(tmp_path_factory, recipe="I", steps=150):
     """The folder of a model that `train` wrote."""
     folder = tmp_path_factory.getbasetemp() / f"trained-{recipe}-{steps}"
     settings = tiny_settings(tmp_path_factory, recipe=recipe, max_steps=steps, validation_examples=32)
-    train(tiny_tasks(tmp_path_factory), settings, folder)
+    train(tiny_tasks(tmp_path_factory), settings, folder, Machine(precision="fp32"))
     return folder
 
 

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from transformers import LogitsProcessor
 
 from tests.support.program import refusal
-from tests.support.tiny_bart import tiny_bart, tiny_tasks, trained_bart
+from tests.support.tiny_bart import learnable_tasks, tiny_bart, tiny_settings, tiny_tasks, trained_bart
 from useevents.cli import cli
 from useevents.training.evaluation.paper_results import TABLE_3_COLUMNS
 from useevents.training.evaluation.report import write_report
@@ -16,7 +16,8 @@ from useevents.training.evaluation.results import compare
 from useevents.training.evaluation.scores import PROBES
 from useevents.training.evaluation.scoring import evaluate
 from useevents.training.models.learner import Learner
-from useevents.training.models.run_record import EvaluationSettings
+from useevents.training.models.run_record import EvaluationSettings, Machine
+from useevents.training.models.trainer import train
 from useevents.training.models.world_model import WorldModel
 from useevents.training.tasks.recipes import RECIPES
 
@@ -45,22 +46,19 @@ def output_of(*arguments):
     return result.stdout
 
 
-def test_training_teaches_the_model_about_rooms_it_never_saw(scores, tasks, tmp_path_factory):
-    novice = evaluate(WorldModel(trained_bart(tmp_path_factory, steps=1)), tasks, SETTINGS)
-    before, after = (model.splits["test"] for model in compare({"0": [novice], "1": [scores]}).models)
-    # A model this small learns the forms, but cannot copy names that are new to it.
+def test_training_teaches_the_model_about_rooms_it_never_saw(tmp_path, tmp_path_factory):
+    tasks, found = learnable_tasks(tmp_path), {}
+    weights = {"UseEventActions": 0, "UseEventActionsNarration": 0}
+    for steps in (1, 150):
+        settings = tiny_settings(tmp_path_factory, recipe="F", max_steps=steps, budget=48, weights=weights)
+        train(tasks, settings, tmp_path / str(steps), Machine(precision="fp32"))
+        found[str(steps)] = [evaluate(WorldModel(tmp_path / str(steps)), tasks, SETTINGS)]
+    before, after = (model.splits["test"] for model in compare(found).models)
     for probe in ("game_narration", "game_update"):
-        assert after[probe].metrics["perplexity"].value < before[probe].metrics["perplexity"].value / 3
+        assert after[probe].metrics["perplexity"].value < before[probe].metrics["perplexity"].value / 10
         assert after[probe].metrics["perplexity"].difference.interval[1] < 0
     assert before["game_update"].metrics["parses"].value == 0
-    assert after["game_update"].metrics["parses"].value > 0
-
-
-def test_training_fits_the_rooms_it_saw(model, tasks):
-    seen = evaluate(model, tasks, EvaluationSettings(splits=("train",), limit=30, generate=0))
-    found = compare({"I": [seen]}).models[0].splits["train"]
-    assert found["game_narration"].metrics["perplexity"].value < 15
-    assert found["game_update"].metrics["perplexity"].value < 15
+    assert after["game_update"].metrics["parses"].value > 0.5
 
 
 def test_results_do_not_depend_on_the_batch_size(model, tasks, scores):

@@ -5,10 +5,8 @@ from hypothesis import strategies as st
 from transformers import T5Tokenizer
 
 from tests.support.tiny_bart import tiny_bart
-from useevents.training.models import sparse_backward
 from useevents.training.models.losses import Pair, TokenLosses, encode
 from useevents.training.models.pretrained import load_base_model, load_pretrained
-from useevents.training.models.sparse_backward import largest_rows, sample_by_norm, sparse_attention
 
 TEXTS = [
     ("axe IS_INSIDE hall\nmodify graph after: guard get axe", "ADD: guard IS_CARRYING axe"),
@@ -52,57 +50,6 @@ def test_the_padded_path_gives_the_stock_models_loss(loaded, pairs, monkeypatch)
     model, _ = loaded
     monkeypatch.setattr(model.config, "model_type", "any other")
     torch.testing.assert_close(TokenLosses(model)(pairs).sum(), stock_loss(model, pairs))
-
-
-def test_the_sparse_backward_pass_is_exact_when_it_skips_nothing(loaded, pairs, monkeypatch):
-    model, _ = loaded
-    monkeypatch.setattr(sparse_backward, "VOCABULARY_SHARE", 1)
-    sparse = gradient(model, TokenLosses(model, skipped_share=1e-30)(pairs).sum())
-    torch.testing.assert_close(sparse, gradient(model, stock_loss(model, pairs)), atol=1e-4, rtol=1e-4)
-
-
-def test_the_sparse_gradient_points_the_same_way_as_the_exact_one(loaded, pairs):
-    model, _ = loaded
-    torch.manual_seed(0)
-    sparse = gradient(model, TokenLosses(model, skipped_share=0.001)(pairs).sum())
-    exact = gradient(model, stock_loss(model, pairs))
-    assert 0.001 < (sparse - exact).norm() / exact.norm() < 0.15
-
-
-@given(st.lists(st.booleans(), min_size=1, max_size=12))
-def test_attention_loses_nothing_by_leaving_out_queries_without_a_gradient(has_gradient):
-    torch.manual_seed(0)
-    inputs = [torch.randn(1, 2, len(has_gradient), 8, requires_grad=True) for _ in range(3)]
-    above = torch.randn_like(inputs[0]) * torch.tensor(has_gradient)[:, None]
-    exact = torch.nn.functional.scaled_dot_product_attention(*inputs)
-    torch.testing.assert_close(
-        torch.autograd.grad(sparse_attention(*inputs), inputs, above),
-        torch.autograd.grad(exact, inputs, above),
-    )
-
-
-@given(st.lists(st.integers(0, 1000), min_size=1, max_size=40))
-def test_skipped_rows_hold_no_more_than_their_share(sizes):
-    rows = torch.tensor(sizes, dtype=torch.float)[:, None]
-    kept, total = rows[largest_rows(rows, 0.01)].square(), rows.square().sum()
-    assert kept.sum() >= (0.99 - 1e-6) * total
-    assert not total or kept.sum() - kept.min() < (0.99 + 1e-6) * total
-
-
-def test_an_overflow_is_not_skipped():
-    assert 1 in largest_rows(torch.tensor([[1.0], [torch.inf], [0.0]]), 0.01)
-
-
-def test_sampled_words_are_unbiased_and_the_largest_always_kept():
-    torch.manual_seed(0)
-    norms, draws = torch.tensor([50.0, 3, 2, 1, 1, 0]), 2000
-    weights = torch.zeros(6)
-    for _ in range(draws):
-        kept, scale = sample_by_norm(norms, 3)
-        assert len(kept) == 3
-        assert kept[0] == 0
-        weights[kept] += scale / draws
-    torch.testing.assert_close(weights, torch.tensor([1.0, 1, 1, 1, 1, 0]), atol=0.1, rtol=0)
 
 
 @given(st.lists(st.tuples(st.integers(1, 60), st.integers(1, 30)), max_size=20), st.integers(1, 150))

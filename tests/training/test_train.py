@@ -1,10 +1,12 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -21,6 +23,7 @@ from useevents.training.models.batches import Schedule
 from useevents.training.models.folder import ModelFolder
 from useevents.training.models.learner import Learner
 from useevents.training.models.run_record import Machine, read_record
+from useevents.training.models.stopping import deferred_stop
 from useevents.training.models.trainer import train
 from useevents.training.models.world_model import WorldModel
 from useevents.training.tasks.building import build_tasks
@@ -87,9 +90,99 @@ def test_a_killed_run_resumes_to_the_very_same_weights(tasks, settings, tmp_path
     assert not (folder / "resume.pt").exists()
 
 
+def stopped_by(number, monkeypatch, after):
+    """Send this process a signal in the middle of a step."""
+    step, calls = Learner.step, iter(range(1, 100))
+
+    def signalled(*arguments):
+        if next(calls) == after:
+            signal.raise_signal(number)
+        return step(*arguments)
+
+    monkeypatch.setattr(Learner, "step", signalled)
+    return pytest.raises(KeyboardInterrupt if number == signal.SIGINT else SystemExit)
+
+
+@pytest.fixture
+def hears_ctrl_c():
+    """A shell's background job ignores it."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_stop_loses_no_step(tasks, settings, tmp_path, monkeypatch, hears_ctrl_c, number):
+    chosen, handler = settings(dropout=0.1), signal.getsignal(number)
+    train(tasks, chosen, tmp_path / "whole")
+    with stopped_by(number, monkeypatch, after=3):
+        train(tasks, chosen, tmp_path / "stopped")
+    assert signal.getsignal(number) == handler
+    assert ModelFolder(tmp_path / "stopped").load_state()["record"]["step"] == 3
+    train(tasks, chosen, tmp_path / "stopped")
+    torch.testing.assert_close(weights(tmp_path / "stopped"), weights(tmp_path / "whole"), atol=0, rtol=0)
+    assert logged(tmp_path / "stopped", "train/loss") == logged(tmp_path / "whole", "train/loss")
+
+
+def test_only_a_second_ctrl_c_will_not_wait(hears_ctrl_c):
+    reached = []
+    with pytest.raises(KeyboardInterrupt), deferred_stop():
+        for number in (signal.SIGTERM, signal.SIGTERM, signal.SIGINT, signal.SIGINT):
+            signal.raise_signal(number)
+            reached.append(number)
+    assert len(reached) == 3
+
+
+def test_a_cut_off_state_is_named_and_deleting_it_is_a_way_on(tasks, settings, tmp_path, monkeypatch):
+    with stopped_by(signal.SIGTERM, monkeypatch, after=1):
+        train(tasks, settings(), tmp_path)
+    whole = (tmp_path / "resume.pt").read_bytes()
+    for damaged in (b"", whole[:1], whole[:5000], whole[:-9], b"hello", bytes(len(whole))):
+        (tmp_path / "resume.pt").write_bytes(damaged)
+        with pytest.raises(UserError, match=r"resume\.pt is cut off.*delete it"):
+            ModelFolder(tmp_path).load_state()
+    (tmp_path / "resume.pt").unlink()
+    assert train(tasks, settings(), tmp_path).finished
+
+
+def test_a_run_begun_with_skipped_gradients_resumes_and_says_so(tasks, settings, tmp_path, monkeypatch):
+    with stopped_by(signal.SIGTERM, monkeypatch, after=2):
+        train(tasks, settings(), tmp_path)
+    state = ModelFolder(tmp_path).load_state()
+    record = state["record"]
+    del record["skipped_gradient"], record["settings"]["narrations"]
+    record["format_version"], record["settings"]["skip_gradient"] = 1, 0.005
+    ModelFolder(tmp_path).save_state(state)
+    (tmp_path / "training.json").write_text(json.dumps(record))
+    train(tasks, settings(), tmp_path)
+    assert (read_record(tmp_path).finished, read_record(tmp_path).skipped_gradient) == (True, 0.005)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [torch.OutOfMemoryError("CUDA out of memory."), RuntimeError("MPS backend out of memory (MPS allocated")],
+)
+def test_running_out_of_memory_gets_advice(tasks, settings, tmp_path, monkeypatch, error):
+    monkeypatch.setattr(Learner, "step", Mock(side_effect=error))
+    with pytest.raises(UserError, match="lower --tokens-per-pass"):
+        train(tasks, settings(), tmp_path)
+
+
+@pytest.mark.parametrize("count", [8, 301, 1000])
+def test_every_recipe_can_be_given_the_same_narrations(tasks, settings, count):
+    seen, sizes = [], []
+    for recipe in "AEI":
+        schedule = Schedule(tasks, settings(recipe=recipe, max_steps=None, narrations=count, seed=3))
+        drawn = [each for step in range(schedule.steps) for each in schedule.batch(step)]
+        seen.append([each for each in drawn if each[1].task.endswith("Narration")])
+        sizes.append(len(drawn))
+    assert seen[0] == seen[1] == seen[2]
+    assert count == len(seen[0]) == sizes[0] < sizes[1] < sizes[2]
+
+
 def test_two_processes_learn_what_one_does(tasks, settings, tmp_path):
     # An odd batch and small passes, so that the processes differ in examples, tokens and number of passes.
-    chosen = settings(batch_size=5, max_steps=6, skip_gradient=0, learning_rate=1e-3)
+    chosen = settings(batch_size=5, max_steps=6, learning_rate=1e-3)
     # In fp32: half precision rounds differently when the passes differ.
     alone = train(tasks, chosen, tmp_path / "one", Machine(precision="fp32"))
     # What torchrun sets up, but listening on loopback only.

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -74,9 +75,17 @@ class ModelFolder:
             torch.save(state, staging / self._state.name)
 
     def load_state(self) -> dict[str, Any] | None:
-        return (
-            torch.load(self._state, map_location="cpu", weights_only=True) if self._state.exists() else None
-        )
+        if not self._state.exists():
+            return None
+        with self._state.open("rb") as file:
+            try:
+                state: dict[str, Any] = torch.load(file, map_location="cpu", weights_only=True)
+            except (RuntimeError, EOFError, OSError, LookupError, ValueError, UnpicklingError):
+                raise UserError(
+                    f"{self._state} is cut off or damaged. Copy it again, or delete it and run the same "
+                    "command to train from the first step, which replaces the model in that folder."
+                ) from None
+        return state
 
     @contextmanager
     def _staged(self) -> Iterator[Path]:

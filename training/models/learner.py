@@ -17,16 +17,12 @@ MAX_GRADIENT_NORM = 1.0
 
 
 class Learner:
-    def __init__(
-        self, model: Any, processes: PartialState, machine: Machine, *, skipped_share: float
-    ) -> None:
+    def __init__(self, model: Any, processes: PartialState, machine: Machine) -> None:
         self._device = processes.device
         self._processes = processes.num_processes
         self.model = model.to(self._device)
         self.precision = choose_precision(machine.precision, self._device)
-        self._losses = TokenLosses(
-            model, skipped_share=skipped_share, tokens_per_pass=machine.tokens_per_pass
-        )
+        self._losses = TokenLosses(model, tokens_per_pass=machine.tokens_per_pass)
         self._parallel = (
             DistributedDataParallel(self._losses, broadcast_buffers=False) if self._processes > 1 else None
         )

@@ -41,13 +41,13 @@ def _without_markers(tokenizer: Any, text: str) -> str:
 
 
 class TokenLosses(nn.Module):
-    def __init__(self, model: Any, *, skipped_share: float = 0, tokens_per_pass: int | None = None):
+    def __init__(self, model: Any, *, tokens_per_pass: int | None = None):
         super().__init__()
         self.model = model
         on_cpu = model.device.type == "cpu"
         # A GPU prefers a few large kernels, padding and all, to one small kernel for each example.
         packs = on_cpu and model.config.model_type == "bart"
-        self._packed = PackedBart(model, skipped_share) if packs else None
+        self._packed = PackedBart(model) if packs else None
         self._tokens_per_pass = tokens_per_pass or (CPU_TOKENS_PER_PASS if on_cpu else GPU_TOKENS_PER_PASS)
 
     def passes(self, pairs: Sequence[Pair]) -> Iterator[list[int]]:

@@ -10,13 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from useevents.training.models.sparse_backward import sparse_attention, sparse_head, sparse_linear
-
 
 class PackedBart:
-    def __init__(self, model: Any, skipped_share: float) -> None:
+    def __init__(self, model: Any) -> None:
         self._model = model
-        self._skipped_share = skipped_share
 
     def token_losses(self, inputs: Sequence[list[int]], labels: Sequence[list[int]]) -> Tensor:
         """The cross-entropy of every label token, in order."""
@@ -41,8 +38,6 @@ class PackedBart:
             target = self._feed_forward(layer, layer.encoder_attn_layer_norm(target + attended))
 
         weight, bias = model.lm_head.weight, model.final_logits_bias[0]
-        if self._skipped_share:
-            return sparse_head(target, weight, bias, _joined(labels))
         logits = functional.linear(target, weight, bias).float()
         return functional.cross_entropy(logits, _joined(labels), reduction="none")
 
@@ -55,15 +50,11 @@ class PackedBart:
         self, attention: Any, rows: Tensor, lengths: list[int], context: Tensor, context_lengths: list[int]
     ) -> Tensor:
         def heads(projection: nn.Linear, tokens: Tensor, sizes: list[int]) -> list[Tensor]:
-            projected = self._linear(projection, tokens).view(1, len(tokens), attention.num_heads, -1)
+            projected = projection(tokens).view(1, len(tokens), attention.num_heads, -1)
             return [part.transpose(1, 2) for part in projected.split(sizes, dim=1)]
 
-        # Labels are short, and nearly every token of theirs has a gradient.
-        is_sparse = self._skipped_share and not attention.is_decoder
         mixed = [
-            sparse_attention(query, key, value)
-            if is_sparse
-            else functional.scaled_dot_product_attention(query, key, value, is_causal=attention.is_causal)
+            functional.scaled_dot_product_attention(query, key, value, is_causal=attention.is_causal)
             for query, key, value in zip(
                 heads(attention.q_proj, rows, lengths),
                 heads(attention.k_proj, context, context_lengths),
@@ -72,17 +63,12 @@ class PackedBart:
             )
         ]
         joined = torch.cat([part.transpose(1, 2) for part in mixed], dim=1).view(len(rows), -1)
-        return self._dropout(self._linear(attention.out_proj, joined))
+        return self._dropout(attention.out_proj(joined))
 
     def _feed_forward(self, layer: Any, rows: Tensor) -> Tensor:
-        change = self._linear(layer.fc2, layer.activation_fn(self._linear(layer.fc1, rows)))
+        change = layer.fc2(layer.activation_fn(layer.fc1(rows)))
         normed: Tensor = layer.final_layer_norm(rows + self._dropout(change))
         return normed
-
-    def _linear(self, layer: nn.Linear, rows: Tensor) -> Tensor:
-        share = self._skipped_share
-        result: Tensor = sparse_linear(rows, layer.weight, layer.bias, share) if share else layer(rows)
-        return result
 
     def _dropout(self, rows: Tensor) -> Tensor:
         return functional.dropout(rows, self._model.config.dropout, self._model.training)

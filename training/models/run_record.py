@@ -1,16 +1,16 @@
 """The settings of training and evaluation, and a run's record of how far it has come: training.json."""
 
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from useevents.errors import UserError, describe_invalid, require_format
 from useevents.files import atomic_file, read_json
 from useevents.training.tasks.catalogue import DEFAULT_MODEL, Split
 
 RECORD_FILE = "training.json"
-RECORD_FORMAT_VERSION = 1
+RECORD_FORMAT_VERSION = 2
 MAX_NEW_TOKENS = 512
 
 Stored = TypeVar("Stored", bound=BaseModel)
@@ -26,13 +26,22 @@ class TrainSettings(BaseModel):
     seed: int = Field(default=0, ge=0, lt=1 << 32)
     epochs: float = Field(default=3, gt=0)
     max_steps: int | None = Field(default=None, gt=0)
+    narrations: int | None = Field(default=None, gt=0)
+    """End after this many narrations, which for one seed are the same in every recipe."""
     batch_size: int = Field(default=8, gt=0)
     learning_rate: float = Field(default=5e-5, gt=0)
     budget: int | None = Field(default=None, gt=0)
     weights: dict[str, float] = {}
     validate_every: int | None = Field(default=None, gt=0)
     validation_examples: int | None = Field(default=None, gt=0)
-    skip_gradient: float = Field(default=0.001, ge=0, le=0.1)
+
+    @model_validator(mode="after")
+    def _has_one_length(self) -> "TrainSettings":
+        if self.narrations and self.max_steps:
+            raise ValueError("--narrations and --max-steps each set the length of the run; give one")
+        if self.narrations and self.narrations < self.batch_size:
+            raise ValueError(f"--narrations must fill a batch of {self.batch_size}")
+        return self
 
 
 class Machine(BaseModel):
@@ -81,6 +90,18 @@ class RunRecord(BaseModel):
     training_cpu_seconds: float = 0
     validations: list[Validation] = []
     best: Validation | None = None
+    skipped_gradient: float = 0
+    """The share of the squared gradient that release 0.1.0 was allowed to skip, in the steps that it ran."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("format_version") == 1:
+            if isinstance(data.get("settings"), dict):
+                settings = dict(data["settings"])
+                data = data | {"skipped_gradient": settings.pop("skip_gradient", 0), "settings": settings}
+            return data | {"format_version": 2}
+        return data
 
     @property
     def finished(self) -> bool:

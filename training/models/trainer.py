@@ -6,7 +6,6 @@ train(TaskFolder("tasks"), TrainSettings(recipe="I"), Path("model"))
 import atexit
 import hashlib
 import math
-import sys
 import time
 from contextlib import ExitStack
 from importlib.metadata import version
@@ -16,17 +15,18 @@ from typing import Any
 
 import torch
 from accelerate import PartialState
-from torch.utils.data import DataLoader
 from torch.utils.tensorboard import SummaryWriter
 
 from useevents.errors import UserError
-from useevents.hardware import choose_device
+from useevents.hardware import choose_device, memory_advice
 from useevents.progress import note, progress_bar
 from useevents.training.models.batches import Batches, Schedule
 from useevents.training.models.folder import ModelFolder
 from useevents.training.models.learner import Learner
+from useevents.training.models.losses import Pair
 from useevents.training.models.pretrained import checked_budget, load_base_model, positions
 from useevents.training.models.run_record import Machine, RunRecord, TrainSettings, Validation
+from useevents.training.models.stopping import StopRequest, deferred_stop
 from useevents.training.tasks.folder import TaskFolder
 
 LOG_SECONDS = 60
@@ -51,16 +51,13 @@ def train(
         if processes.is_main_process:
             note(f"{output} is already trained.")
         return earlier
-    run = _Run(schedule, folder, processes, machine)
+    with memory_advice("Choose a smaller --model, or another --device."):
+        run = _Run(schedule, folder, processes, machine)
     with ExitStack() as stack:
         if processes.is_main_process:
             stack.enter_context(folder.locked())
-        try:
+        with memory_advice("Run again with a lower --tokens-per-pass."):
             run.finish()
-        except torch.OutOfMemoryError:
-            raise UserError(
-                "The device ran out of memory. Run again with a lower --tokens-per-pass."
-            ) from None
     return run.record
 
 
@@ -73,7 +70,7 @@ class _Run:
         model, self._tokenizer = load_base_model(settings.model)
         budget = checked_budget(model, settings.budget)
         base_model_hash = _weights_hash(model)
-        self._learner = Learner(model, processes, machine, skipped_share=settings.skip_gradient)
+        self._learner = Learner(model, processes, machine)
         share = slice(processes.process_index, None, processes.num_processes)
         self._batches = Batches(schedule, self._tokenizer, budget, positions(model), share)
         self._held_out = self._batches.validation()
@@ -98,9 +95,11 @@ class _Run:
         record = self.record
         steps = range(record.step, record.steps)
         if not self._leads:
-            for pairs in self._load(steps):
-                self._step(pairs)
-                self._validate()
+            with deferred_stop() as stop:
+                for pairs in self._batches.ahead(steps):
+                    self._step(pairs)
+                    self._validate()
+                    self._stop_if_asked(stop)
             return
         note(
             f"Recipe {record.settings.recipe}: {record.steps} steps of {record.settings.batch_size} examples "
@@ -113,12 +112,13 @@ class _Run:
         self._folder.save_record(record)
         saved = logged = time.monotonic()
         with (
+            deferred_stop() as stop,
             progress_bar() as bar,
             SummaryWriter(str(self._folder.logs), purge_step=record.step + 1) as board,
         ):
             bar.speed_estimate_period = 3600  # A step on a CPU can outlast the default.
             task = bar.add_task("Training", total=record.steps, completed=record.step)
-            for pairs in self._load(steps):
+            for pairs in self._batches.ahead(steps):
                 figures = self._step(pairs) | self._validate()
                 for name, value in figures.items():
                     board.add_scalar(name, value, record.step)
@@ -128,11 +128,26 @@ class _Run:
                     left = record.training_seconds * (record.steps / record.step - 1)
                     note(f"Step {record.step} of {record.steps}: {status}, {left / 60:.0f} min left.")
                     logged = time.monotonic()
+                self._stop_if_asked(stop)
                 if not record.finished and time.monotonic() - saved >= 60 * self._machine.save_minutes:
                     board.flush()
-                    self._folder.save_state({**self._learner.state(), "record": record.model_dump()})
+                    self._save_state()
                     saved = time.monotonic()
-        self._folder.save_record(record)
+            self._folder.save_record(record)
+
+    def _stop_if_asked(self, stop: StopRequest) -> None:
+        """All processes stop after the same step, whichever of them was told to."""
+        if self.record.finished or not self._learner.summed(stop.signal)[0]:
+            return
+        if self._leads:
+            self._save_state()
+            self._folder.save_record(self.record)
+            note(f"Saved step {self.record.step}. Run the same command to go on.")
+        self._learner.summed(0)  # A launcher kills the rest once one process has ended.
+        stop.obey()
+
+    def _save_state(self) -> None:
+        self._folder.save_state({**self._learner.state(), "record": self.record.model_dump()})
 
     def _resume(self) -> None:
         if state := self._folder.load_state():
@@ -142,13 +157,7 @@ class _Run:
         if self._learner.summed(step) != [count * step]:
             raise UserError(f"The machines see different copies of {self._folder.path}. Use a shared folder.")
 
-    def _load(self, steps: range) -> Any:
-        """Workers render ahead of a GPU. They are forked, since they hold the tokenizer's caches."""
-        workers = 2 if self._processes.device.type == "cuda" and sys.platform == "linux" else 0
-        batches: Any = self._batches
-        return DataLoader(batches, batch_size=None, sampler=steps, num_workers=workers, collate_fn=list)
-
-    def _step(self, pairs: Any) -> dict[str, float]:
+    def _step(self, pairs: list[Pair]) -> dict[str, float]:
         record = self.record
         started, cpu_started = time.perf_counter(), time.process_time()
         # Seeded afresh each step, so that there is no generator state to save.

@@ -41,12 +41,12 @@ _training_options = _options(
     model=(str, "A Hugging Face seq2seq name or folder to start from."),
     epochs=(float, "Passes over the recipe's examples."),
     max_steps=(int, "Train for exactly this many steps instead."),
+    narrations=(int, "Or on this many narrations, the same in every recipe, with its other tasks on top."),
     batch_size=(int, "Examples in a step, over all processes."),
     learning_rate=(float, "The peak rate."),
     budget=(int, "Most tokens in an input.  [default: what the model reads, up to 1024]"),
     validate_every=(int, "Steps between validations.  [default: a twentieth of the run, at least 100]"),
     validation_examples=(int, "[default: an eighth of the examples between validations, up to 2000]"),
-    skip_gradient=(float, "The share of the squared gradient that BART on a CPU may skip; 0 is exact."),
 )
 _weight_option = click.option(
     "--weight",
