@@ -20,7 +20,7 @@ MAY_IMPORT = {
     "converters": {"core"},
     "frontends": {"core", "converters"},
     "grounding": {"core", "converters"},
-    "training": {"core", "converters"},
+    "training": {"core", "converters", "grounding"},
     "collection": {"core", "converters", "frontends", "grounding", "training"},
     "cli": {"core", *MAPPED},
 }
