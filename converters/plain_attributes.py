@@ -5,20 +5,23 @@ from collections.abc import Collection
 
 # Words that make a phrase say something about an attribute, instead of naming one.
 _GRAMMAR = """
-    a add added after again all already also am an and any anymore are as be became because become becomes
-    becoming been before being both but can cannot change changed could did different do does either else etc
-    false for from gain gained get gets getting got had has have he i idk if in instead into is it its longer
-    lose maybe may might minus must need needed neither never no none nor normal not now of ok okay on only or
-    other perhaps plus possibly probably remain remained remove required same see she should so some sometimes
-    stay stayed tbd than that the then there they this to todo true turn unchanged unsure was we were when
-    which will with without would yes you your
+    a add added after again all already also am an and any anymore anything are as be became because become
+    becomes becoming been before being both but can cannot carried change changed could did different do does
+    dropped either else equipped etc everything false for from gain gained get gets getting got had has have
+    he held i idk if in instead into is it its longer lose may maybe might minus moved must need needed
+    neither never no none nor normal not now of ok okay on only or other perhaps plus possibly probably remain
+    remained remove required same see she should so some something sometimes stay stayed tbd than that the
+    then there they this to todo true turn unchanged unclear unknown unsure various was we were whatever when
+    which wielded will with without would yes you your
 """
 GRAMMAR = frozenset(_GRAMMAR.split())
 _WHEREABOUTS = {"actor", "floor", "ground", "hand", "inventory", "player", "room"}
 _GONE = re.compile(
     r"destroyed|consumed|eaten|used up|gone|deleted|removed|disappeared|vanished|non-?existent"
-    r"|(it |this |they )?(no longer|does ?n[o']t|do not) exists?( any ?more)?"
+    r"|disintegrated|obliterated|burn(ed|t) (up|away)|melted away"
+    r"|(no longer|does ?n[o']t|do not) (exists?|here|there)( any ?more)?"
 )
+_SUBJECT = re.compile(r"^(it|they|the \w+( \w+)??) ((is|are|was|were|has been|have been) (now )?|(?=no |do))")
 _WORD = r"(?=[\w'’-]*[^\W\d_])(?:\w|[^\x00-\u02ff\u2000-\u2bff\U0001f000-\U0001faff])++(?:['’-]\w+)*"
 _COLOUR = r"(?:black|white|grey|gray|red|orange|yellow|green|blue|purple|pink|brown|gold|silver)"
 _DEGREE = (
@@ -58,11 +61,11 @@ _OPPOSITES = [
 
 
 def says_destroyed(text: str) -> bool:
-    return _GONE.fullmatch(text.casefold().strip(" .!").removeprefix("it is ")) is not None
+    return _GONE.fullmatch(_SUBJECT.sub("", text.casefold().strip(" .!"))) is not None
 
 
 def is_plain_attribute(attribute: str) -> bool:
-    if len(attribute) == 1 and attribute.isascii():
+    if (len(attribute) == 1 and attribute.isascii()) or set(attribute.split("-")) in _OPPOSITES:
         return False
     if _VERB.fullmatch(first := attribute.partition(" ")[0]) and first not in ("canvas", "gas", "has"):
         return False
@@ -80,6 +83,9 @@ def opposite_of(attribute: str, others: Collection[str]) -> str | None:
     """One of `others` that an object cannot be at the same time: locked, for unlocked."""
     for other in others:
         short, long = sorted([attribute, other], key=len)
-        if long in (f"un{short}", f"non{short}", f"non-{short}") or {short, long} in _OPPOSITES:
+        if (
+            long in (f"un{short}", f"un-{short}", f"non{short}", f"non-{short}")
+            or {short, long} in _OPPOSITES
+        ):
             return other
     return None

@@ -9,17 +9,28 @@ from useevents.converters.wording import normalise_actor, says_nothing_new
 from useevents.events import ACTOR, ROLES, Event, FinalObject, Problem
 
 _SECOND_PERSON = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
-_SOMEONE_ELSE = re.compile(r"(i|he|she|we|(the )?(player|character|user|person))\b", re.IGNORECASE)
-_REFERS_BACK = re.compile(r"\W*(the )?(same (as|but|except|only|,)|same,|(as|see|like) (above|before))", re.I)
+_SOMEONE_ELSE = re.compile(
+    r"(i|he|she|we|(the )?(player|character|user|person|adventurer|hero))\b", re.IGNORECASE
+)
+_REFERS_BACK = re.compile(
+    r"\W*(the )?(same (as|but|except|only|,)|same,|same \w+ but"
+    r"|(as|see|like)( it was)? (above|before|described)|tbd$)",
+    re.I,
+)
 _ABOUT_THE_TASK = re.compile(r"\b(i|narration|original|context|rewrite|rephrase|wording)\b", re.IGNORECASE)
+_TOLD_TO_THE_ACTOR = re.compile(r"you (?!see|watch|hear|notice|spot|observe|catch|glimpse)", re.IGNORECASE)
 _GARBLED = re.compile("â€|Ã[\xa0-\xbf]|\ufffd")
-_NOT_IN_NAMES = re.compile(r"[,;:/|+=<>&?→{}\[\]]| - |^[-*•]|^\d+[.)] |\((?:destroyed|gone|consumed|eaten)\)")
+_NOT_IN_NAMES = re.compile(
+    r"[,;:/|+=<>&?!→{}\[\]]|\.$|\bx\d| - |^[-*•]|^\d+[.)] |\((?:destroyed|gone|consumed|eaten)\)"
+)
 _SENTENCE_WORDS = {
-    "are", "became", "becomes", "both", "but", "destroyed", "is", "it", "no", "none", "not", "nothing", "now",
-    "or", "remains", "same", "stays", "them", "unchanged", "was",
+    "all", "are", "became", "becomes", "both", "breaks", "burns", "but", "destroyed", "disappears",
+    "everything", "has", "have", "is", "it", "itself", "lies", "melts", "neither", "no", "none", "not",
+    "nothing", "now", "or", "remains", "same", "shatters", "sits", "stays", "them", "unchanged", "vanishes",
+    "was", "you",
 }  # fmt: skip
 _REFERENCE = re.compile(
-    r"(primary|secondary|first|second|other|original)( object| item| one)?|(object|item) ?\d"
+    r"(primary|secondary|first|second|other|original)( object| item| one)?|(obj|object|item) ?\d"
 )
 
 
@@ -50,7 +61,11 @@ def _prose(event: Event) -> Iterator[tuple[str, str]]:
             yield field, "Speak to the player as “you”, as in “You lift the…”."
     if event.alternate and not _retells(event.alternate, event):
         yield "alternate", "This does not retell the narration. Put it in other words, or leave it empty."
-    if ACTOR not in event.external:
+    if (
+        ACTOR not in event.external
+        or len(words(event.external)) < 2
+        or _TOLD_TO_THE_ACTOR.match(event.external)
+    ):
         yield "external", f"Write {ACTOR} for the one who acts, as in “{ACTOR} lifts the…”."
 
 
@@ -105,7 +120,9 @@ def _name_fault(event: Event, final: FinalObject) -> str | None:
     if not words(final.name) or _NOT_IN_NAMES.search(added) or _REFERENCE.fullmatch(" ".join(parts)):
         is_plain = False
     else:
-        is_plain = _SENTENCE_WORDS.isdisjoint(parts) and not says_nothing_new(final.name)
+        is_plain = _SENTENCE_WORDS.isdisjoint(parts) and not (
+            says_nothing_new(final.name) or says_destroyed(final.name)
+        )
     if not is_plain:
         return f"“{final.name}” is not plainly one object's name. Write a name such as “sharpened sword”."
     joins_both = all(set(nouns(name)[:1]) <= set(stems(words(final.name))) for name in before)

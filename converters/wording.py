@@ -14,7 +14,10 @@ _NO_ANSWER = re.compile(
     r"same|unchanged|no (changes?|attributes?))?[\W_]*",
     re.IGNORECASE,
 )
-_NOTHING_WORDS = {"above", "before", "ditto", "na", "no", "none", "not", "nothing", "same", "unchanged"}
+_NOTHING_WORDS = {
+    "above", "before", "ditto", "na", "no", "none", "not", "nothing", "same", "unaffected", "unaltered",
+    "unchanged", "unmodified", "untouched",
+}  # fmt: skip
 _AROUND_NOTHING = {
     "all", "alternate", "any", "applicable", "are", "as", "at", "attribute", "attributes", "change",
     "changed", "changes", "description", "different", "does", "here", "in", "is", "it", "narration",
@@ -23,8 +26,10 @@ _AROUND_NOTHING = {
     "to", "was",
 }  # fmt: skip
 _MINUS = str.maketrans("−–—‐‑＋，；、", "-----+,,,")
-_BREAK_TAG = re.compile(r"</?(br|p|div|li|ul) ?/?>|&nbsp;", re.IGNORECASE)
-_STYLE_TAG = re.compile(r"</?(b|i|u|em|strong|span)>", re.IGNORECASE)
+_BREAK_TAG = re.compile(
+    r"</?(br|p|div|li|ul)( \w+=[^<>]{0,200})? ?/?>|&nbsp;|(?<=[.!?])(\\r)?\\n", re.IGNORECASE
+)
+_STYLE_TAG = re.compile(r"</?(b|i|u|em|strong|span)( \w+=[^<>]{0,200})?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(amp;)?(#\d{1,6}|#x[0-9a-f]{1,5}|[a-z]{2,8});", re.IGNORECASE)
 _WRAPPING = "\"'“”‘’[]. "
 # A sign after a space starts a new attribute; a hyphen inside a word does not.

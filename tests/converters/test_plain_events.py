@@ -113,6 +113,13 @@ def test_a_list_with_one_reading_is_read(typed, gained, lost):
             {"final": [left(name)]}
             for name in ("fence -> white fence", "no fence", "fence (gone)", "nothing")
         ),
+        *({"final": [left(name)]} for name in ("everything", "gone", "fence disappears", "You have a fence")),
+        *(
+            {"final": [left("fence", changes=typed)]}
+            for typed in ("dull-sharp", "held", "unknown", "burnt up")
+        ),
+        {"final": [left("fence", description="The old fence was destroyed.")]},
+        {"external": "You paint it, {actor}."},
         {"final": [left("paintbrush")]},
         {"final": [left("palings", changes="-bare")]},
         {"final": [left("fence", description="Same as before, but white.")]},
