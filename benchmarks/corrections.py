@@ -1,10 +1,10 @@
 """The clicks, keys and screens of scrolling that turn drafts into references, in release 0.1.0 and today.
 
-    python benchmarks/corrections.py [--drafts FILE] [--released-drafts FILE] [--phone] [--limit N]
+    python benchmarks/corrections.py [--drafts FILE] [--released-drafts FILE] [--right] [--phone] [--limit N]
 
 The files hold clean events with the references' ids, as from `useevents drafter score EVENTS -o FILE`. By
 default today's form gets the default drafter's drafts, and the released form "objects unchanged", which
-scores as its drafter did. Each form also gets drafts that are right already. Needs Chromium and this
+scores as its drafter did. With --right, both get drafts that are right already. Needs Chromium and this
 repository's history. `ratio` is the released count of clicks, keys and screens together over today's.
 """
 
@@ -36,11 +36,15 @@ from useevents.frontends.writing import narration_fault
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCES = ROOT.parent / "shared" / "drafts" / "reference.jsonl"
 RELEASE = "63555ff"
+NO_DRAFTS = Path(os.devnull)
 MEASURES = ("clicks", "keys", "screens")
 
 
 def read(path: Path) -> dict[str, Event]:
-    return {event.id: event for event in map(Event.model_validate_json, path.read_bytes().splitlines())}
+    """Without what the released code cannot read."""
+    rows = map(json.loads, path.read_bytes().splitlines())
+    kept = Event.model_fields.keys() - {"format_version"}
+    return {row["id"]: Event(**{name: row[name] for name in kept & row.keys()}) for row in rows}
 
 
 def unchanged(narration: Narration) -> Grounding:
@@ -118,11 +122,11 @@ def correct(page: Page, released: bool, form: GroundingForm, reference: Groundin
     sys.exit(f"“{form.narration.phrase}” did not become its reference: {record}")
 
 
-def measure(folder: Path, name: str, phone: bool, limit: int | None) -> dict[str, dict[str, float]]:
+def measure(folder: Path, name: str, options: argparse.Namespace) -> dict[str, float]:
     """Means for each event, in whichever version of the form this process has imported."""
-    references = list(read(folder / "references.jsonl").values())[:limit]
+    references = list(read(folder / "references.jsonl").values())[: options.limit]
     drafts = read(folder / f"{name}.jsonl")
-    totals: dict[str, Counter[str]] = {"drafted": Counter(), "right": Counter()}
+    totals: Counter[str] = Counter()
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(FormPages, directory=STATIC_FOLDER.parent))
     server.socket.listen(128)
     Thread(target=server.serve_forever, daemon=True).start()
@@ -130,7 +134,7 @@ def measure(folder: Path, name: str, phone: bool, limit: int | None) -> dict[str
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = browser.new_page(
             base_url=f"http://127.0.0.1:{server.server_port}",
-            viewport={"width": 390, "height": 664} if phone else {"width": 1280, "height": 720},
+            viewport={"width": 390, "height": 664} if options.phone else {"width": 1280, "height": 720},
         )
         for event in references:
             narration, reference = split_event(event)
@@ -138,13 +142,9 @@ def measure(folder: Path, name: str, phone: bool, limit: int | None) -> dict[str
             if reference.alternate and narration_fault(reference.alternate, narration.phrase):
                 reference = reference.model_copy(update={"alternate": None})
             draft = split_event(drafts[event.id])[1] if event.id in drafts else unchanged(narration)
-            for case, given in (("drafted", draft), ("right", reference)):
-                form = GroundingForm(narration, given)
-                totals[case].update(correct(page, name == "released", form, reference))
-    return {
-        case: {key: round(n / len(references), 2) for key, n in sorted(counts.items())}
-        for case, counts in totals.items()
-    }
+            form = GroundingForm(narration, reference if options.right else draft)
+            totals.update(correct(page, name == "released", form, reference))
+    return {key: round(count / len(references), 2) for key, count in sorted(totals.items())}
 
 
 def unpack_release(folder: Path) -> None:
@@ -157,21 +157,22 @@ def unpack_release(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--drafts", type=Path)
-    parser.add_argument("--released-drafts", type=Path, default=Path(os.devnull))
+    parser.add_argument("--released-drafts", type=Path, default=NO_DRAFTS)
+    parser.add_argument("--right", action="store_true")
     parser.add_argument("--phone", action="store_true", help="390 by 664 pixels, in place of 1280 by 720")
     parser.add_argument("--limit", type=int)
     parser.add_argument("--release-in", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.release_in:
-        print(json.dumps(measure(options.release_in, "released", options.phone, options.limit)))
+        print(json.dumps(measure(options.release_in, "released", options)))
         return
 
     with tempfile.TemporaryDirectory() as name:
         folder, program = Path(name), [sys.executable, "-m", "useevents"]
         references, drafts = folder / "references.jsonl", folder / "today.jsonl"
         subprocess.run([*program, "clean", REFERENCES, "-o", references], check=True)
-        if options.drafts:
-            shutil.copy(options.drafts, drafts)
+        if options.drafts or options.right:
+            drafts.write_bytes((options.drafts or NO_DRAFTS).read_bytes())
         else:
             subprocess.run([*program, "drafter", "score", references, "-o", drafts], check=True)
         (folder / "released.jsonl").write_bytes(options.released_drafts.read_bytes())
@@ -179,9 +180,9 @@ def main() -> None:
         again = [sys.executable, __file__, *sys.argv[1:], "--release-in", name]
         released = json.loads(subprocess.check_output(again, env=os.environ | {"PYTHONPATH": name}))
         print("Released:", released, file=sys.stderr)
-        today = measure(folder, "today", options.phone, options.limit)
+        today = measure(folder, "today", options)
 
-    old, new = (sum(form["drafted"].get(key, 0) for key in MEASURES) for form in (released, today))
+    old, new = (sum(form.get(key, 0) for key in MEASURES) for form in (released, today))
     print(json.dumps({"released": released, "today": today, "ratio": round(old / new, 2)}))
 
 

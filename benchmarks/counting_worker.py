@@ -2,7 +2,8 @@
 
 It works from the top of the page down, in the released form or today's, and always takes the cheapest way.
 A list costs two clicks. Text is mended a run of words at a time (a click or a drag, then its keys), or
-selected and retyped, or first put back as the narrator wrote it.
+selected and retyped, or first put back as the narrator wrote it. Of the clicks and keys, those
+called prose go to the alternate narration, and to rewording the onlooker's line and drafted descriptions.
 """
 
 import json
@@ -79,7 +80,9 @@ class CountingWorker:
         def write() -> None:
             self._reach(f"[name='{name}']")
             self.page.fill(f"[name='{name}']", new)
-            self.counts.update({"clicks": clicks, "keys": keys, f"keys in {name.split('.')[-1]}": keys})
+            self.counts.update(clicks=clicks, keys=keys)
+            if name == "alternate" or (old and not name.endswith("name")):
+                self.counts.update(prose_clicks=clicks, prose_keys=keys)
 
         if old != new:
             yield Step(f"[name='{name}']", write)
@@ -109,6 +112,7 @@ class CountingWorker:
             if drafted[name] != wanted[name]:
                 yield self._choosing(name, wanted[name])
         if wanted["alternate"] and not drafted["alternate"] and not self.released:
+            self.counts["prose_clicks"] += 1
             yield self._clicking("#retelling > summary")
         for name in ("alternate", "external"):
             yield from self._writing(name, drafted[name], wanted[name])

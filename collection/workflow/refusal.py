@@ -74,7 +74,7 @@ def declined(url: str) -> Refusal:
 
 
 def finished_for_now(about_pay: str, url: str) -> Refusal:
-    message = f"No item is held for you. {about_pay} Your link brings you back whenever you like."
+    message = f"{about_pay} Your link brings you back whenever you like."
     return Refusal("finished", "Thank you for your work", message, link=(f"{url}/next", "Do another"))
 
 
