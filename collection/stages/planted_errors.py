@@ -37,6 +37,8 @@ def plant_error(
     narration: Narration, good: Grounding, unrelated: Grounding, rng: Random
 ) -> tuple[Grounding, PlantedError]:
     """A draft that still executes. Wrong text is taken from `unrelated`, the grounding of another event."""
+    # No drafter writes another wording, so one would give the check away.
+    good = good.model_copy(update={"alternate": None, "uses_context": False})
     if good.final:
         # In the drafter's order, which the page's data would otherwise tell it from.
         ordered = sorted(good.final, key=lambda final: (final.key not in ROLES, final.key))

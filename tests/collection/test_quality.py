@@ -117,10 +117,12 @@ def test_a_planted_error_can_be_submitted_as_it_is_and_the_truth_mends_it(source
         return
     (written, good), unrelated = source, other[1]
     draft, error = plant_error(written, good, unrelated, random.Random(seed))
+    assert draft.alternate is None
     untouched = GroundingForm(written, draft).check(answers_for(draft, written)).record
     assert not is_mended(error, untouched)
     assert not is_mended(error, Invalid(reason="No."))
-    assert is_mended(error, GroundingForm(written, draft).check(answers_for(good, written)).record)
+    truth = answers_for(good, written) | {"alternate": ""}
+    assert is_mended(error, GroundingForm(written, draft).check(truth).record)
 
 
 def ground(study, name, careful):
