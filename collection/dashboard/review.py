@@ -12,7 +12,7 @@ from useevents.collection.store.review_queues import review_queue, reviewed_work
 from useevents.collection.store.submissions import Verdict, work_of
 from useevents.collection.store.workers import names_with_work, worker_by_id
 from useevents.collection.study.folder import Study
-from useevents.collection.workflow.reviews import decide, undo
+from useevents.collection.workflow.reviews import decide, decide_wholesale, undo
 from useevents.collection.workflow.workers import find_worker
 from useevents.errors import UserError
 
@@ -119,7 +119,8 @@ def _worker_totals(study: Study, asked: OneWorker) -> dict[str, Any]:
 
 
 def _decide_one(study: Study, asked: OneDecision) -> dict[str, Any]:
-    return _decided(study, [asked.submission], asked)
+    decision = decide(study, [asked.submission], asked.verdict, asked.reason)
+    return {"decision": decision, "submissions": [asked.submission], "waiting": waiting_count(study)}
 
 
 def _decide_for_worker(study: Study, asked: WorkerDecision) -> dict[str, Any]:
@@ -129,8 +130,8 @@ def _decide_for_worker(study: Study, asked: WorkerDecision) -> dict[str, Any]:
 
 
 def _decided(study: Study, submission_ids: list[int], asked: Decision) -> dict[str, Any]:
-    decision = decide(study, submission_ids, asked.verdict, asked.reason)
-    return {"decision": decision, "submissions": submission_ids, "waiting": waiting_count(study)}
+    decision, changed, _ = decide_wholesale(study, submission_ids, asked.verdict, asked.reason)
+    return {"decision": decision, "submissions": changed, "waiting": waiting_count(study)}
 
 
 def _undo(study: Study, asked: Undo) -> dict[str, Any]:

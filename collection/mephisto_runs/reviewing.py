@@ -9,12 +9,12 @@ from mephisto.data_model.agent import Agent
 from useevents.collection.mephisto_runs.database import StudyMephistoDB
 from useevents.collection.mephisto_runs.qualifications import ALLOWED, BLOCKED, Qualifications
 from useevents.collection.mephisto_runs.statuses import AGENT_STATUSES, settle_agent, stale_claims
-from useevents.collection.pay.top_ups import grant_bonus
 from useevents.collection.store.changes import claims_changed_since, present_moment
 from useevents.collection.store.submissions import Submission, Verdict, submission_of_claim
 from useevents.collection.store.workers import Worker
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.bonuses import grant_bonus
 from useevents.collection.workflow.reviews import decide
 from useevents.collection.workflow.workers import find_worker
 from useevents.errors import UserError
@@ -55,10 +55,7 @@ class ReviewingDB(StudyMephistoDB):
     def bonus(self, worker_id: str, amount: float) -> None:
         if not math.isfinite(amount) or amount < 0.01 or abs(amount * 100 - round(amount * 100)) > 1e-6:
             raise UserError(f"A bonus is a whole number of cents, such as 1.25, and {amount} is not.")
-        worker = self.worker_in_study(worker_id)
-        if worker.name == worker.pseudonym:
-            raise UserError(f"{worker.name} has been erased, so nobody could pay them a bonus.")
-        grant_bonus(self.study, worker.id, round(amount * 100))
+        grant_bonus(self.study, self.worker_in_study(worker_id).id, round(amount * 100))
 
     def grant_qualification(self, qualification_id: str, worker_id: str, value: int = 1) -> None:
         self.set_listed(worker_id, self._list_of(qualification_id), listed=bool(value))

@@ -4,13 +4,14 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from useevents.collection.pay.hourly import DAY, HOUR
+from useevents.collection.pay.hourly import DAY
 from useevents.collection.store.drafts import draft_count
 from useevents.collection.store.events import grounded_event_count
 from useevents.collection.store.items import item_counts
 from useevents.collection.store.ledger import committed_cents, totals, unworked_cents
 from useevents.collection.store.tallies import invalid_item_count, latest_pace, work_tallies
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.bonuses import HOUR
 from useevents.events import KINDS
 
 EVENT_STAGES = ("narration", "grounding")

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from useevents.collection.store.ledger import bonus_cents_by_worker
 from useevents.collection.store.workers import all_workers
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.bonuses import HOUR
 from useevents.collection.workflow.earnings import paid_work
 
-HOUR, DAY = 3600, 86400
+DAY = 24 * HOUR
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,11 @@ class HourlyPay:
         return round(statistics.median(rates)) if rates else None
 
 
-def hourly_pay(study: Study, *, count_rejected_time: bool = True) -> HourlyPay:
+def hourly_pay(study: Study) -> HourlyPay:
     by_stage: dict[str, list[Earnings]] = {}
     by_worker: dict[int, list[Earnings]] = {}
     for work in paid_work(study):
-        seconds = work.seconds - (0 if count_rejected_time else work.rejected_seconds)
-        earned = Earnings(work.items, seconds, work.cents)
+        earned = Earnings(work.items, work.seconds, work.cents)
         by_stage.setdefault(work.stage, []).append(earned)
         by_worker.setdefault(work.worker_id, []).append(earned)
     for worker_id, cents in bonus_cents_by_worker(study).items():

@@ -11,6 +11,7 @@ from useevents.collection.store.payouts import (
     payout_lines,
     payouts,
 )
+from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
 from useevents.converters.tables import write_sheet
 from useevents.errors import UserError
@@ -34,15 +35,13 @@ def new_payout(study: Study) -> Payout:
 
 
 def write_payout(study: Study, payout: Payout, path: Path) -> None:
-    currency = study.settings.budget.currency
-    write_sheet(
-        path,
-        ["reference", "name", "amount", "currency", "items", "of which bonus"],
-        (
-            [f"{study.id}-{payout.id}-{pseudonym}", name, _amount(cents), currency, items, _amount(bonus)]
-            for name, pseudonym, items, bonus, cents in payout_lines(study, payout.id)
-        ),
-    )
+    """A sheet goes to whoever pays, so it never shows the pseudonym under which the work is published."""
+    rows = []
+    for worker_id, items, bonus, cents in payout_lines(study, payout.id):
+        worker, reference = worker_by_id(study, worker_id), f"{study.id}-{payout.id}-{worker_id}"
+        name = "(erased)" if worker.is_erased else worker.name
+        rows.append([reference, name, _amount(cents), study.settings.budget.currency, items, _amount(bonus)])
+    write_sheet(path, ["reference", "name", "amount", "currency", "items", "of which bonus"], rows)
 
 
 def confirm_payout(study: Study, number: int) -> Payout:

@@ -1,17 +1,16 @@
-"""A bonus that brings people up to a chosen hourly rate."""
+"""A bonus that brings people up to a chosen hourly rate, for the work of theirs that has passed review."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from useevents.collection.pay.hourly import HOUR, WorkerEarnings, hourly_pay
+from useevents.collection.pay.hourly import WorkerEarnings
 from useevents.collection.store import ledger
-from useevents.collection.store.listings import ask_for_sync, listing_by_id
-from useevents.collection.store.sittings import Sitting, sittings_of
-from useevents.collection.store.workers import standings_by_worker
+from useevents.collection.store.bonuses import add_top_up
+from useevents.collection.store.workers import all_workers
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.bonuses import bonus_fee, grant_bonus, shortfall, update_top_ups
 from useevents.collection.workflow.budget import require_room
-from useevents.collection.workflow.sittings import enter_bonus
+from useevents.collection.workflow.earnings import accepted_work
 from useevents.errors import UserError
 
 
@@ -20,11 +19,16 @@ class TopUp:
     worker: WorkerEarnings
     cents: int
     fee_cents: int
+    covers: list[str]
 
 
 @dataclass(frozen=True)
 class TopUpPlan:
+    """`erased` counts the people who fall short, and whom nobody could pay."""
+
+    cents_per_hour: int
     top_ups: list[TopUp]
+    erased: int
     bonuses_before: int
 
     @property
@@ -35,51 +39,41 @@ class TopUpPlan:
 def plan_top_ups(
     study: Study, cents_per_hour: int, worker_ids: Collection[int] = (), most_cents: int | None = None
 ) -> TopUpPlan:
-    """Earlier bonuses count, paid yet or not, so asking twice adds nothing. Rejected work earns none."""
-    bonuses_before = ledger.totals(study)["bonus"]
-    standings, had = standings_by_worker(study), ledger.bonus_cents_by_worker(study)
-    top_ups = []
-    for worker in hourly_pay(study, count_rejected_time=False).workers:
-        cents = math.ceil(cents_per_hour * worker.seconds / HOUR) - worker.cents
-        if most_cents is not None:
-            cents = min(cents, most_cents - had.get(worker.worker_id, 0))
-        chosen = not worker_ids or worker.worker_id in worker_ids
-        if cents <= 0 or not chosen or standings[worker.worker_id] == "withdrawn":
+    """Earlier bonuses count, paid yet or not, so asking twice adds nothing. The lowest paid come first."""
+    bonuses_before, bonuses = ledger.totals(study)["bonus"], ledger.bonus_cents_by_worker(study)
+    top_ups, erased = [], 0
+    for worker in all_workers(study):
+        if worker_ids and worker.id not in worker_ids:
             continue
-        top_ups.append(TopUp(worker, cents, _fee(study, _best_sitting(study, worker.worker_id), cents)))
-    return TopUpPlan(top_ups, bonuses_before)
+        work, had = accepted_work(study, worker.id), bonuses.get(worker.id, 0)
+        lacking = shortfall(work.values(), cents_per_hour)
+        cents = (lacking if most_cents is None else min(lacking, most_cents)) - had
+        if cents > 0 and worker.is_erased:
+            erased += 1
+        elif cents > 0:
+            earned = WorkerEarnings(
+                items=sum(one.items for one in work.values()),
+                seconds=sum(one.seconds - one.rejected_seconds for one in work.values()),
+                cents=had + sum(one.cents for one in work.values()),
+                worker_id=worker.id,
+                name=worker.name,
+            )
+            top_ups.append(TopUp(earned, cents, bonus_fee(study, worker.id, cents), list(work)))
+    top_ups.sort(key=lambda top_up: top_up.worker.cents_per_hour or 0)
+    return TopUpPlan(cents_per_hour, top_ups, erased, bonuses_before)
 
 
 def grant_top_ups(study: Study, plan: TopUpPlan) -> None:
     """Enter the bonuses as owed, all or none."""
     with study.transaction():
         if ledger.totals(study)["bonus"] != plan.bonuses_before:
-            raise UserError("Other bonuses were granted meanwhile, so these were not. Run the command again.")
+            raise UserError(
+                "Other bonuses changed meanwhile, so these were not granted. Run the command again."
+            )
         require_room(study, plan.total_cents)
         for top_up in plan.top_ups:
-            grant_bonus(study, top_up.worker.worker_id, top_up.cents)
-
-
-def grant_bonus(study: Study, worker_id: int, cents: int) -> None:
-    """Enter it as owed: by the provider if they have had a sitting, or else on the next payout sheet."""
-    with study.transaction():
-        key, sitting = ledger.next_bonus_key(study), _best_sitting(study, worker_id)
-        require_room(study, cents + _fee(study, sitting, cents))
-        if sitting is None:
-            ledger.enter(study, key, "bonus", cents, "owed", worker_id)
-        else:
-            enter_bonus(study, sitting, key, "bonus", cents, "owed")
-            ask_for_sync(study)
-
-
-def _fee(study: Study, sitting: Sitting | None, cents: int) -> int:
-    return listing_by_id(study, sitting.listing_id).fee_on(cents) if sitting else 0
-
-
-def _best_sitting(study: Study, worker_id: int) -> Sitting | None:
-    """The one on which a bonus is surest to be paid, and soonest."""
-    return min(
-        (sitting for sitting in sittings_of(study, worker_id) if sitting.arrived_at is not None),
-        key=lambda one: (one.state == "missing", one.outcome == "rejected", one.outcome is None, -one.id),
-        default=None,
-    )
+            worker_id = top_up.worker.worker_id
+            key = grant_bonus(study, worker_id, top_up.cents)
+            add_top_up(study, key, worker_id, plan.cents_per_hour, top_up.cents, top_up.covers)
+            # Reviews may have changed while the researcher read the plan.
+            update_top_ups(study, worker_id)

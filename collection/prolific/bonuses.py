@@ -10,6 +10,7 @@ from useevents.collection.store.listings import ask_for_sync, listing_by_id
 from useevents.collection.store.sitting_payments import Bonus, bonus_amounts, unpaid_bonuses
 from useevents.collection.store.sittings import sitting_by_id
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.bonuses import update_top_ups, waits_for_outcome
 from useevents.collection.workflow.budget import can_afford, money
 from useevents.collection.workflow.sittings import update_sitting
 from useevents.errors import UserError
@@ -22,6 +23,11 @@ async def settle_bonus(study: Study, prolific: Prolific, bonus: Bonus) -> None:
     """Call only while holding the sync lock."""
     # With two under way on one submission, a payment that shows could be either.
     if bonus.state == "owed" and bonus_amounts(study, bonus.sitting_id, "sending"):
+        return
+    worker_id = sitting_by_id(study, bonus.sitting_id).worker_id or 0
+    with study.transaction():
+        update_top_ups(study, worker_id)
+    if not _is_unchanged(study, bonus) or waits_for_outcome(study, worker_id, bonus.key):
         return
     remote = await prolific.get(RemoteSubmission, f"submissions/{bonus.submission}/")
     with study.transaction():
@@ -37,13 +43,24 @@ async def settle_bonus(study: Study, prolific: Prolific, bonus: Bonus) -> None:
         "csv_bonuses": f"{bonus.submission},{bonus.cents // 100}.{bonus.cents % 100:02}\n",
     }
     bulk = parse(BulkBonus, await prolific.call("POST", "submissions/bonus-payments/", body))
-    _record_intent(study, bonus, bulk, sitting.worker_id)
+    with study.transaction():
+        # It may have been cancelled while Prolific answered.
+        if not _is_unchanged(study, bonus):
+            return
+        _record_intent(study, bonus, bulk, sitting.worker_id)
     try:
         await prolific.call_once("POST", f"bulk-bonus-payments/{bulk.id}/pay/")
     except NoEffect:
         ledger.move(study, bonus.key, "owed")
         raise
     ledger.move(study, bonus.key, "paid")
+
+
+def _is_unchanged(study: Study, bonus: Bonus) -> bool:
+    return (ledger.entry_state(study, bonus.key), ledger.entry_cents(study, bonus.key)) == (
+        bonus.state,
+        bonus.cents,
+    )
 
 
 def _record_intent(study: Study, bonus: Bonus, bulk: BulkBonus, worker_id: int | None) -> None:
@@ -56,12 +73,11 @@ def _record_intent(study: Study, bonus: Bonus, bulk: BulkBonus, worker_id: int |
             f"Prolific would charge {money(study, total)} for a bonus of "
             f"{money(study, bonus.cents)}, so it was not paid. Ask Prolific's support why."
         )
-    with study.transaction():
-        fee_key, fee = ledger.fee_key(bonus.key), total - bonus.cents
-        if not can_afford(study, fee - ledger.entry_cents(study, fee_key)):
-            raise UserError("A bonus's fee would pass the budget. Raise budget.cap_cents in study.toml.")
-        ledger.enter(study, fee_key, "fee", fee, "owed", worker_id)
-        ledger.move(study, bonus.key, "sending")
+    fee_key, fee = ledger.fee_key(bonus.key), total - bonus.cents
+    if not can_afford(study, fee - ledger.entry_cents(study, fee_key)):
+        raise UserError("A bonus's fee would pass the budget. Raise budget.cap_cents in study.toml.")
+    ledger.enter(study, fee_key, "fee", fee, "owed", worker_id)
+    ledger.move(study, bonus.key, "sending")
 
 
 async def resolve_bonus(study: Study, key: str, *, paid: bool) -> None:

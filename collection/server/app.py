@@ -7,7 +7,6 @@ from useevents.collection.drafting.background import drafting_job
 from useevents.collection.mephisto_runs.runs import Runs
 from useevents.collection.providers.registry import RECRUITER_CLASSES
 from useevents.collection.study.folder import Study
-from useevents.collection.study.settings_file import read_settings
 from useevents.collection.web.guards import guarded_app
 from useevents.collection.web.preview_routes import attach_preview
 from useevents.collection.web.site import STAGES, repeat
@@ -62,7 +61,7 @@ def _settings_job(study: Study) -> Job:
             return
         seen, before = content, study.settings
         try:
-            study.settings = read_settings(study.settings_path)
+            study.reload_settings()
         except UserError as error:
             raise UserError(f"{error} The study goes on with its earlier settings.") from None
         if study.settings.grounding.wait_for_approval != before.grounding.wait_for_approval:

@@ -9,6 +9,7 @@ from collections import Counter
 from typing import Literal
 
 from useevents.collection.store.database import Database
+from useevents.collection.store.late_claims import late_cents
 
 EntryKind = Literal["reward", "bonus", "fee", "llm"]
 EntryState = Literal["reserved", "owed", "sending", "paid", "void"]
@@ -37,6 +38,11 @@ def committed_cents(db: Database) -> int:
     return int(db.value("SELECT coalesce(sum(cents), 0) FROM ledger_totals WHERE state != 'void'"))
 
 
+def holds_money(db: Database) -> bool:
+    """Void entries count, since an undo can bring them back."""
+    return db.exists("SELECT 1 FROM ledger WHERE cents UNION ALL SELECT 1 FROM listings")
+
+
 def totals(db: Database) -> Counter[str]:
     """Committed cents by kind of entry."""
     return Counter(db.pairs("SELECT kind, sum(cents) FROM ledger_totals WHERE state != 'void' GROUP BY 1"))
@@ -47,7 +53,7 @@ def totals_by_state(db: Database) -> Counter[tuple[str, str]]:
 
 
 def unworked_cents(db: Database) -> int:
-    """Set aside for work that has not been handed in: items in hand, and places for sittings."""
+    """Set aside for work that has not been handed in: items in hand or late, and places for sittings."""
     not_begun = db.number(
         "SELECT total((l.item_cents * l.items + l.fee_cents) * (1 - (SELECT total(1) FROM claims "
         "WHERE sitting_id = t.id AND +state = 'submitted') / l.items)) FROM listings l "
@@ -55,6 +61,7 @@ def unworked_cents(db: Database) -> int:
     )
     return (
         not_begun
+        + late_cents(db)
         + db.number("SELECT total(reward_cents) FROM claims WHERE state = 'open' AND sitting_id IS NULL")
         + db.number("SELECT total(cents) FROM ledger WHERE key GLOB 'places:*' AND +state = 'reserved'")
     )

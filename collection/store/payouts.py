@@ -19,8 +19,7 @@ class Payout:
 
 
 class PayoutLine(NamedTuple):
-    name: str
-    pseudonym: str
+    worker_id: int
     items: int
     bonus_cents: int
     cents: int
@@ -37,7 +36,7 @@ def payouts(db: Database) -> list[Payout]:
 def payout_lines(db: Database, number: int) -> list[PayoutLine]:
     return db.records(
         PayoutLine,
-        "SELECT w.name, w.pseudonym, sum(e.kind = 'reward') AS items, "
+        "SELECT w.id AS worker_id, sum(e.kind = 'reward') AS items, "
         "sum(e.cents * (e.kind = 'bonus')) AS bonus_cents, sum(e.cents) AS cents "
         f"FROM ledger e JOIN workers w ON w.id = e.worker_id WHERE e.id IN ({_ON_SHEET}) "
         "GROUP BY w.id ORDER BY w.folded_name",

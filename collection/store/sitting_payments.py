@@ -57,3 +57,7 @@ def amounts_entered_for(db: Database, listing_id: int) -> list[int]:
         "CROSS JOIN ledger e ON e.key IN (keys.key, keys.key || ':fee') WHERE +state != 'void'",
         listing_id,
     )
+
+
+def sitting_of_bonus(db: Database, key: str) -> int | None:
+    return db.number("SELECT sitting_id FROM sitting_bonuses WHERE key = ?", key) or None

@@ -20,6 +20,10 @@ class Worker:
     link_nonce: str | None
     consented_at: float | None
 
+    @property
+    def is_erased(self) -> bool:
+        return self.name == self.pseudonym
+
 
 def worker_by_id(db: Database, worker_id: int) -> Worker:
     worker = db.record(Worker, "SELECT * FROM workers WHERE id = ?", worker_id)

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 from useevents.collection.store.database import DATABASE_FILE, Database
 from useevents.collection.store.migrating import latest_format, migrate
 from useevents.collection.study.backup import back_up_before_upgrade
+from useevents.collection.study.currency import hold_currency
 from useevents.collection.study.settings import Settings
 from useevents.collection.study.settings_file import SETTINGS_FILE, read_settings
 from useevents.errors import UserError, require_format
@@ -33,8 +34,15 @@ class Study(Database):
         self.settings = settings or read_settings(self.settings_path)
         if version < latest_format():
             migrate(self, self._alone_and_backed_up)
+        if settings is None:
+            hold_currency(self, self.settings.budget.currency)
         self.id: str = self.meta("id")
         self.secret: str = self.meta("secret")
+
+    def reload_settings(self) -> None:
+        settings = read_settings(self.settings_path)
+        hold_currency(self, settings.budget.currency)
+        self.settings = settings
 
     @property
     def settings_path(self) -> Path:

@@ -20,6 +20,9 @@ class StageSettings(Section):
     minutes: float = Field(
         30, gt=0, le=7 * 24 * 60, description="Time limit for one item, after which it returns to the queue."
     )
+    late_hours: float = Field(
+        24, ge=0, le=30 * 24, description="How long after that a worker's latest such item is still taken."
+    )
     reward_cents: int = Field(0, ge=0, le=MAX_CENTS, description="Pay for one item.")
     quiz: bool = Field(True, description="Whether workers must first pass a short quiz, in two tries.")
 

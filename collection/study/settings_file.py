@@ -9,15 +9,18 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
+from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
+from useevents.collection.store.database import DATABASE_FILE, Database
+from useevents.collection.study.currency import hold_currency
 from useevents.collection.study.sections import Section
-from useevents.collection.study.settings import Settings
+from useevents.collection.study.settings import Budget, Settings
 from useevents.errors import UserError, describe_invalid, require_format
 from useevents.files import atomic_file, read_text
 
-SETTINGS_FILE = "study.toml"
+SETTINGS_FILE, SETTINGS_LOCK = "study.toml", "settings.lock"
 SETTINGS_FORMAT_VERSION = 1
 MAX_SETTINGS_BYTES = 100_000
 
@@ -32,17 +35,24 @@ def write_settings(path: Path, settings: Settings) -> None:
 
 
 def edit_settings(path: Path, changes: Mapping[str, Any]) -> None:
-    """Set dotted keys such as `targets.normal`, keeping the user's comments."""
-    document = _parse(path)
-    for dotted, value in changes.items():
-        table, _, key = dotted.rpartition(".")
-        container = document.setdefault(table, tomlkit.table()) if table else document
-        if not isinstance(container, dict):
-            raise UserError(f"{path}: '{table}' is not a table, so '{dotted}' cannot be set.")
-        container[key] = value
-    _validate(document.unwrap(), path)
-    with atomic_file(path) as file:
-        file.write(tomlkit.dumps(document))
+    """Set dotted keys such as `targets.normal`, keeping the user's comments. Editors take turns."""
+    path.stat()  # A mistyped folder fails here, before the lock would create it.
+    with FileLock(path.with_name(SETTINGS_LOCK)):
+        document = _parse(path)
+        budget = document.unwrap().get("budget")
+        earlier = budget.get("currency") if isinstance(budget, dict) else None
+        for dotted, value in changes.items():
+            table, _, key = dotted.rpartition(".")
+            container = document.setdefault(table, tomlkit.table()) if table else document
+            if not isinstance(container, dict):
+                raise UserError(f"{path}: '{table}' is not a table, so '{dotted}' cannot be set.")
+            container[key] = value
+        settings = _validate(document.unwrap(), path)
+        if path.with_name(DATABASE_FILE).is_file():
+            with Database(path.parent) as db:
+                hold_currency(db, settings.budget.currency, str(earlier or Budget().currency))
+        with atomic_file(path) as file:
+            file.write(tomlkit.dumps(document))
 
 
 def read_change(text: str) -> tuple[str, Any]:

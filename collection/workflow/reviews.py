@@ -1,6 +1,7 @@
 """Review: approve, set aside (paid, not used) or reject, with undo."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from useevents.collection.store.decisions import (
     add_decision,
@@ -13,13 +14,28 @@ from useevents.collection.store.decisions import (
 )
 from useevents.collection.store.flags import raise_flag
 from useevents.collection.store.review_queues import untouched_work_of
-from useevents.collection.store.submissions import Submission, Verdict, save_verdict, submission_by_id
+from useevents.collection.store.submissions import (
+    ReviewState,
+    Submission,
+    Verdict,
+    save_verdict,
+    submission_by_id,
+)
 from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.bonuses import update_top_ups
 from useevents.collection.workflow.items import refresh_item
-from useevents.collection.workflow.rewards import update_reward
+from useevents.collection.workflow.rewards import update_reward, why_fixed
 from useevents.errors import UserError
 from useevents.events import MAX_TEXT, one_line
+
+
+class Reviewed(NamedTuple):
+    """`left` says why each of the other submissions stays as it was."""
+
+    decision: int
+    changed: list[int]
+    left: dict[int, str]
 
 
 def decide(
@@ -31,6 +47,22 @@ def decide(
     automatic: bool = False,
 ) -> int:
     """Give submissions a verdict, all or none. Returns the decision's number, for undo."""
+    with study.transaction():
+        reviewed = decide_where_possible(study, submission_ids, verdict, reason, automatic=automatic)
+        if reviewed.left:
+            raise UserError(next(iter(reviewed.left.values())))
+    return reviewed.decision
+
+
+def decide_where_possible(
+    study: Study,
+    submission_ids: Sequence[int],
+    verdict: Verdict,
+    reason: str = "",
+    *,
+    automatic: bool = False,
+) -> Reviewed:
+    """Leaves out what can no longer change, and is refused only if that is everything."""
     reason = one_line(reason)
     if verdict == "rejected" and not reason:
         raise UserError("A rejection is not paid, so it needs a reason. Give one, or set the work aside.")
@@ -39,16 +71,35 @@ def decide(
     if not submission_ids:
         raise UserError("There is no such work to review.")
     with study.transaction():
-        submissions = [submission_by_id(study, one) for one in dict.fromkeys(submission_ids)]
-        decision_id = add_decision(study, verdict, reason, automatic=automatic)
-        for submission in submissions:
+        decision_id, changed, left = 0, [], {}
+        for submission in [submission_by_id(study, one) for one in dict.fromkeys(submission_ids)]:
+            if why := why_fixed(study, submission, verdict):
+                left[submission.id] = why
+                continue
+            decision_id = decision_id or add_decision(study, verdict, reason, automatic=automatic)
             add_review(study, submission.id, decision_id)
-            _apply_reviews(study, submission)
-    return decision_id
+            _apply(study, submission, verdict)
+            changed.append(submission)
+        return _concluded(study, decision_id, changed, left)
 
 
-def undo(study: Study, decision_id: int | None = None) -> list[int]:
-    """Take back a decision, by default the researcher's latest. Returns its submissions."""
+def decide_wholesale(study: Study, submission_ids: Sequence[int], verdict: Verdict, reason: str) -> Reviewed:
+    """For all of a worker's work, unseen. Setting it aside takes it back, so a rejection stands."""
+    with study.transaction():
+        rejected = {
+            one: "It stays rejected, and unpaid."
+            for one in submission_ids
+            if verdict == "set_aside" and submission_by_id(study, one).verdict == "rejected"
+        }
+        if rejected and len(rejected) == len(submission_ids):
+            raise UserError("All of that work is rejected, so none of it is in use or paid.")
+        rest = [one for one in submission_ids if one not in rejected]
+        reviewed = decide_where_possible(study, rest, verdict, reason)
+    return reviewed._replace(left=reviewed.left | rejected)
+
+
+def undo(study: Study, decision_id: int | None = None) -> Reviewed:
+    """Take back a decision, by default the researcher's latest, wherever that is still possible."""
     with study.transaction():
         decision = (
             latest_decision_by_hand(study) if decision_id is None else decision_by_id(study, decision_id)
@@ -56,10 +107,28 @@ def undo(study: Study, decision_id: int | None = None) -> list[int]:
         if decision is None or decision.undone_at is not None:
             raise UserError("There is no such decision to undo.")
         mark_undone(study, decision.id)
-        submission_ids = covered_by(study, decision.id)
-        for submission_id in submission_ids:
-            _apply_reviews(study, submission_by_id(study, submission_id))
-    return submission_ids
+        changed, left = [], {}
+        for submission in [submission_by_id(study, one) for one in covered_by(study, decision.id)]:
+            earlier = decision_in_force(study, submission.id)
+            verdict: ReviewState = earlier.verdict if earlier else "pending"
+            if why := why_fixed(study, submission, verdict):
+                left[submission.id] = why
+            else:
+                _apply(study, submission, verdict)
+                changed.append(submission)
+        if left:
+            standing = add_decision(study, decision.verdict, decision.reason, automatic=True)
+            for submission_id in left:
+                add_review(study, submission_id, standing)
+        return _concluded(study, decision.id, changed, left)
+
+
+def describe_left(left: dict[int, str]) -> list[str]:
+    """A line for each reason."""
+    by_reason: dict[str, list[str]] = {}
+    for submission_id, why in sorted(left.items()):
+        by_reason.setdefault(why, []).append(str(submission_id))
+    return [f"Not changed: no. {', '.join(ids)}. {why}" for why, ids in by_reason.items()]
 
 
 def approve_trusted_work(study: Study, worker_id: int) -> int:
@@ -77,10 +146,17 @@ def approve_trusted_work(study: Study, worker_id: int) -> int:
     return len(trusted)
 
 
-def _apply_reviews(study: Study, submission: Submission) -> None:
-    decision = decision_in_force(study, submission.id)
-    save_verdict(study, submission.id, decision.verdict if decision else "pending")
+def _apply(study: Study, submission: Submission, verdict: ReviewState) -> None:
+    save_verdict(study, submission.id, verdict)
     if submission.claim_id is not None:
         update_reward(study, submission.claim_id)
     if submission.item_id is not None:
         refresh_item(study, submission.item_id)
+
+
+def _concluded(study: Study, decision_id: int, changed: list[Submission], left: dict[int, str]) -> Reviewed:
+    if left and not changed:
+        raise UserError(next(iter(left.values())))
+    for worker_id in sorted({one.worker_id for one in changed if one.worker_id is not None}):
+        update_top_ups(study, worker_id)
+    return Reviewed(decision_id, [one.id for one in changed], left)

@@ -18,7 +18,7 @@ from useevents.collection.stages.evaluation.models import adopt, read_lineup
 from useevents.collection.stages.registry import stages_of
 from useevents.collection.store.ledger import committed_cents
 from useevents.collection.store.review_queues import review_queue
-from useevents.collection.workflow.claims import release_claims
+from useevents.collection.workflow.claims import release_claims, time_out_claims
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.reviews import decide, undo
 from useevents.collection.workflow.withdrawal import withdraw
@@ -133,7 +133,7 @@ def test_refused_work_does_not_count_and_is_collected_again(evaluated, how):
 def test_late_work_is_paid_but_a_slot_counts_once(evaluated):
     configure(evaluated, evaluation__interactions=1)
     late = narrated(evaluated, "ada")
-    release_claims(evaluated, [late.id])
+    time_out_claims(evaluated, [late.id])
     judge(evaluated, "ben")
     judge(evaluated, "cy")
     mark(evaluated, late, "both")

@@ -28,7 +28,7 @@ from useevents.collection.store.submissions import work_of
 from useevents.collection.study.folder import Study
 from useevents.collection.transfer import importing
 from useevents.collection.workflow.allowlist import set_standing
-from useevents.collection.workflow.claims import release_claims, release_overdue_claims
+from useevents.collection.workflow.claims import release_overdue_claims, time_out_claims
 from useevents.collection.workflow.items import refresh_item, targets_reached
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.reviews import decide, undo
@@ -187,7 +187,7 @@ def test_undo_restores_the_verdict_before(study):
     decide(study, work[:1], "approved")
     decide(study, work_of(study, ensure_worker(study, "a").id, include_reviewed=True), "rejected", "Copied.")
     assert states(study) == ["dropped", "dropped"]
-    assert undo(study) == work
+    assert undo(study).changed == work
     assert states(study) == ["drafting", "narration_review"]
     [summary] = summarise_workers(study)
     assert (summary.submitted, summary.acceptance) == (2, 1.0)
@@ -232,7 +232,7 @@ def take_step(study, step, name):
             take(study, name, step)
     elif step in ("submit", "abandon", "late"):
         if held and step != "submit":
-            release_claims(study, [held.id])
+            time_out_claims(study, [held.id])
         if held and step != "abandon":
             hand_in(study, held)
     elif step == "undo":
@@ -263,6 +263,8 @@ def test_whatever_happens_the_books_balance_and_the_target_is_reached(tmp_path_f
             "SELECT 1 FROM submissions WHERE item_id GROUP BY item_id, worker_id HAVING count(*) > 1"
         )
         run_out_of_time(study)
+        study.execute("UPDATE late_claims SET until = 0")
+        release_overdue_claims(study)
         payable = study.value("SELECT count(*) FROM submissions WHERE verdict != 'rejected'")
         assert ledger.committed_cents(study) == 10 * payable
 

@@ -52,7 +52,9 @@ def test_hourly_pay_counts_rejected_time_but_not_work_in_hand(study):
 def test_a_top_up_reaches_the_rate_once_and_pays_for_no_rejected_work(study):
     narrate(study, "quick", 3)
     narrate(study, "slow", 10)
+    approve_all(study)
     decide(study, [narrate(study, "slow", 30)], "rejected", "Copied.")
+    narrate(study, "unreviewed", 30)
     plan = plan_top_ups(study, 1200)
     assert [(one.worker.name, one.cents) for one in plan.top_ups] == [("slow", 90)]
     assert plan_top_ups(study, 1200, most_cents=50).total_cents == 50

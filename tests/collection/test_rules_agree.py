@@ -16,7 +16,7 @@ from useevents.collection.store.planted import add_planted_result
 from useevents.collection.store.submissions import submission_by_id
 from useevents.collection.transfer.exporting import export_dataset
 from useevents.collection.workflow.allowlist import set_standing
-from useevents.collection.workflow.claims import release_claims
+from useevents.collection.workflow.claims import time_out_claims
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.reviews import decide, undo
 from useevents.collection.workflow.withdrawal import withdraw
@@ -94,7 +94,7 @@ def test_whoever_the_study_would_refuse_is_not_offered_a_place(on):  # noqa: F81
 
 def test_late_work_outlasts_a_change_of_access_but_not_the_cap(study):
     late = [take(study, name, "narration") for name in ("ann", "bo")]
-    release_claims(study, [claim.id for claim in late])
+    time_out_claims(study, [claim.id for claim in late])
     do(study, "bo", "narration")
     configure(study, narration__access="allowlist", narration__max_per_worker=1)
     assert hand_in(study, late[0])

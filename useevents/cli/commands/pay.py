@@ -149,9 +149,10 @@ def hourly(folder: Path, as_json: bool) -> None:
 @click.option("--worker", "names", metavar="NAME", multiple=True, help="Only this worker; may be repeated.")
 @yes_option
 def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes: bool) -> None:
-    """Bring people up to an hourly rate."""
+    """Bring people up to an hourly rate, for their reviewed work."""
     from useevents.cli.tables import print_table
     from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
+    from useevents.collection.store.review_queues import waiting_count
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.budget import money, require_room
     from useevents.collection.workflow.workers import find_worker
@@ -159,6 +160,12 @@ def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes
 
     with Study(folder) as study:
         plan = plan_top_ups(study, rate, [find_worker(study, name).id for name in names], most)
+        if waiting := waiting_count(study):
+            note(f"Submissions that wait for review, and earn no bonus yet: {waiting:,}.")
+        if plan.erased:
+            note(
+                f"People who fall short but have been erased, so that nobody could pay them: {plan.erased:,}."
+            )
         if not plan.top_ups:
             note(f"Nobody needs a bonus to reach {money(study, rate)} an hour.")
             return
@@ -172,8 +179,46 @@ def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes
         )
         require_room(study, plan.total_cents)
         require_yes(f"Grant these bonuses, which cost {money(study, plan.total_cents)}?", yes)
+        # The cap may have been lowered while the question stood.
+        study.reload_settings()
         grant_top_ups(study, plan)
-    note("Granted. Prolific's participants are paid at the next sync, and invited workers on the next sheet.")
+    note("Granted. Prolific's participants are paid with their sittings, and the invited on the next sheet.")
+    note(f"Until then, 'useevents pay cancel {folder}' takes a bonus back.")
+
+
+@pay.command()
+@study_argument
+@click.argument("keys", metavar="[KEY]...", nargs=-1)
+@click.option("--worker", "names", metavar="NAME", multiple=True, help="Only this worker; may be repeated.")
+@yes_option
+def cancel(folder: Path, keys: tuple[str, ...], names: tuple[str, ...], yes: bool) -> None:
+    """Cancel bonuses that have not been sent, by default all."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.store.bonuses import unsent_bonuses
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.bonuses import cancel_bonuses
+    from useevents.collection.workflow.budget import money
+    from useevents.collection.workflow.workers import find_worker
+    from useevents.progress import note
+
+    with Study(folder) as study:
+        workers = {find_worker(study, name).id for name in names}
+        chosen = [
+            one
+            for one in unsent_bonuses(study)
+            if not (keys or names) or one.key in keys or one.worker_id in workers
+        ]
+        if unknown := set(keys) - {one.key for one in chosen}:
+            raise UserError(
+                f"{min(unknown)} is no unsent bonus. Without it, this command lists those that are."
+            )
+        if not chosen:
+            raise UserError("There is no such unsent bonus. One on a sheet or sent to Prolific stays.")
+        print_table(
+            ["key", "worker", "bonus"], ([one.key, one.name, money(study, one.cents)] for one in chosen)
+        )
+        require_yes("Cancel these?", yes)
+        note(f"Cancelled {money(study, cancel_bonuses(study, (one.key for one in chosen)))} of bonuses.")
 
 
 @pay.command()

@@ -83,21 +83,37 @@ def _verdict_command(name: str, verdict: "Verdict", summary: str) -> None:
     def give_verdict(
         folder: Path, ids: tuple[int, ...], worker: str | None, reviewed: bool, reason: str
     ) -> None:
+        from useevents.collection.store.ledger import committed_cents
         from useevents.collection.store.submissions import work_of
         from useevents.collection.study.folder import Study
-        from useevents.collection.workflow.reviews import decide
+        from useevents.collection.workflow.budget import money
+        from useevents.collection.workflow.reviews import decide_where_possible, decide_wholesale
         from useevents.collection.workflow.workers import find_worker
         from useevents.progress import note
 
         if bool(ids) == bool(worker):
             raise UserError("Give either submissions' ids or --worker NAME.")
         with Study(folder) as study, study.transaction():
-            chosen = (
-                work_of(study, find_worker(study, worker).id, include_reviewed=reviewed) if worker else ids
-            )
-            decision = decide(study, chosen, verdict, reason)
+            before = committed_cents(study)
+            if worker:
+                work = work_of(study, find_worker(study, worker).id, include_reviewed=reviewed)
+                decision, changed, left = decide_wholesale(study, work, verdict, reason)
+            else:
+                decision, changed, left = decide_where_possible(study, ids, verdict, reason)
+            rise = committed_cents(study) - before
         done = verdict.replace("_", " ").capitalize()
-        note(f"{done}: {len(set(chosen)):,}. To take it back: useevents review undo {folder} {decision}")
+        note(f"{done}: {len(changed):,}. To take it back: useevents review undo {folder} {decision}")
+        if rise:
+            note(f"Pay {'rises' if rise > 0 else 'falls'} by {money(study, abs(rise))}.")
+        _list_left(left)
+
+
+def _list_left(left: dict[int, str]) -> None:
+    from useevents.collection.workflow.reviews import describe_left
+    from useevents.progress import note
+
+    for line in describe_left(left):
+        note(line)
 
 
 _verdict_command("approve", "approved", "Accept work: it is paid and used.")
@@ -115,7 +131,9 @@ def undo(folder: Path, decision: int | None) -> None:
     from useevents.progress import note
 
     with Study(folder) as study:
-        note(f"Submissions restored: {len(reviews.undo(study, decision)):,}.")
+        _, restored, left = reviews.undo(study, decision)
+    note(f"Submissions restored: {len(restored):,}.")
+    _list_left(left)
 
 
 @review.command()
