@@ -7,12 +7,14 @@ from pydantic import BeforeValidator, Field
 
 from useevents.collection.dashboard.history import ShownWork, shown_work
 from useevents.collection.dashboard.site import Id, Parameters, action, dashboard_page, view
-from useevents.collection.store.decisions import covered_by, decision_by_id, recent_reasons
-from useevents.collection.store.review_queues import review_queue, reviewed_work, waiting_count
+from useevents.collection.store.decisions import covered_by, decision_by_id, decision_in_force, recent_reasons
+from useevents.collection.store.review_queues import review_queue, reviewed_work, waiting_count, work_beside
 from useevents.collection.store.submissions import Verdict, work_of
 from useevents.collection.store.workers import names_with_work, worker_by_id
 from useevents.collection.study.folder import Study
-from useevents.collection.workflow.reviews import decide, decide_wholesale, undo
+from useevents.collection.workflow.redos import send_for_redo
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.reviews import Reviewed, decide, decide_wholesale, describe_left, undo
 from useevents.collection.workflow.workers import find_worker
 from useevents.errors import UserError
 
@@ -42,9 +44,21 @@ class Decision(Parameters):
     verdict: Verdict
     reason: str = ""
 
+    def require_no_slip(self) -> None:
+        """Text that only a stray key would have left."""
+        typed = set(self.reason.casefold().replace(" ", ""))
+        if typed and self.verdict == "approved":
+            raise UserError("An approval takes no reason. Clear it, or choose the verdict that you meant.")
+        if len(typed) == 1:
+            raise UserError(f"“{self.reason.strip()[:20]}” looks like a key pressed twice. Write a reason.")
+
 
 class OneDecision(Decision):
+    """`seen` is the decision that the page showed in force, or 0 for none."""
+
     submission: Id
+    seen: int = 0
+    then: Literal["afresh", "on", "back"] = "afresh"
 
 
 class WorkerDecision(Decision, OneWorker):
@@ -114,29 +128,50 @@ def _worker_totals(study: Study, asked: OneWorker) -> dict[str, Any]:
         "name": worker_by_id(study, asked.worker_id).name,
         "pending": len(pending),
         "reviewed": len(everything) - len(pending),
+        "rejected": len(reviewed_work(study, "rejected", None, asked.worker_id)),
         "latest": max(everything, default=1),
     }
 
 
 def _decide_one(study: Study, asked: OneDecision) -> dict[str, Any]:
-    decision = decide(study, [asked.submission], asked.verdict, asked.reason)
-    return {"decision": decision, "submissions": [asked.submission], "waiting": waiting_count(study)}
+    asked.require_no_slip()
+    with study.transaction():
+        standing = decision_in_force(study, asked.submission)
+        if asked.seen != (standing.id if standing else 0):
+            now = standing.verdict.replace("_", " ") if standing else "reopened"
+            why = f" (“{standing.reason}”)" if standing and standing.reason else ""
+            message = f"Nothing was changed: this has since been {now}{why}. Here it is as it now stands."
+            raise Refusal("stale", "Changed meanwhile", message, 409)
+        if asked.verdict == "set_aside" and asked.then != "afresh":
+            decision = send_for_redo(study, asked.submission, asked.reason, back=asked.then == "back")
+        else:
+            decision = decide(study, [asked.submission], asked.verdict, asked.reason)
+    return _reply(study, Reviewed(decision, [asked.submission], {}))
 
 
 def _decide_for_worker(study: Study, asked: WorkerDecision) -> dict[str, Any]:
+    asked.require_no_slip()
     with study.transaction():
         work = work_of(study, asked.worker_id, include_reviewed=asked.include_reviewed)
-        return _decided(study, [submission for submission in work if submission <= asked.latest], asked)
-
-
-def _decided(study: Study, submission_ids: list[int], asked: Decision) -> dict[str, Any]:
-    decision, changed, _ = decide_wholesale(study, submission_ids, asked.verdict, asked.reason)
-    return {"decision": decision, "submissions": changed, "waiting": waiting_count(study)}
+        shown = [submission for submission in work if submission <= asked.latest]
+        reviewed = decide_wholesale(study, shown, asked.verdict, asked.reason)
+    return _reply(study, reviewed)
 
 
 def _undo(study: Study, asked: Undo) -> dict[str, Any]:
     """Harmless if the decision has been undone already, from another tab or the command line."""
     decision = decision_by_id(study, asked.decision)
     if decision is None or decision.undone_at is None:
-        undo(study, asked.decision)
-    return {"submissions": covered_by(study, asked.decision), "waiting": waiting_count(study)}
+        return _reply(study, undo(study, asked.decision))
+    return _reply(study, Reviewed(decision.id, covered_by(study, decision.id), {}))
+
+
+def _reply(study: Study, reviewed: Reviewed) -> dict[str, Any]:
+    """`outdated` is the other work whose sheets may now read differently."""
+    return {
+        "decision": reviewed.decision,
+        "submissions": reviewed.changed,
+        "left": describe_left(reviewed.left),
+        "outdated": [*reviewed.left, *work_beside(study, reviewed.changed)],
+        "waiting": waiting_count(study),
+    }

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from useevents.collection.store.claims import claim_by_id
 from useevents.collection.store.flags import flags_on
-from useevents.collection.store.submissions import CORRECTION, submission_by_id
+from useevents.collection.store.submissions import CORRECTION, Submission, counted_work_on, submission_by_id
 from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
 from useevents.events import ROLES, Grounding, Invalid, Narration
@@ -38,6 +38,8 @@ class ReviewSheet:
     verdict: str
     flags: dict[str, str]
     record: dict[str, Any]
+    unused: str = ""
+    """Why approving it would pay for it without its being used, if that is so."""
     narration: Narration | None = None
     draft: Grounding | None = None
     correction: Grounding | Invalid | None = None
@@ -67,7 +69,7 @@ class ReviewSheet:
         return f"{self.narration.phrase}: changed {changed or 'nothing'}"
 
     def as_json(self) -> dict[str, Any]:
-        names = ("id", "stage", "kind", "worker_name", "seconds", "verdict", "flags", "record")
+        names = ("id", "stage", "kind", "worker_name", "seconds", "verdict", "flags", "unused", "record")
         draft = self.draft and self.draft.model_dump(mode="json")
         return {name: getattr(self, name) for name in names} | {"draft": draft}
 
@@ -86,6 +88,7 @@ def review_sheet(study: Study, submission_id: int) -> ReviewSheet:
         verdict=work.verdict,
         flags=flags_on(study, work.id),
         record=record,
+        unused=_why_unused(study, work),
     )
     if sheet.stage == "narration":
         sheet.narration = Narration.model_validate(record)
@@ -97,6 +100,21 @@ def review_sheet(study: Study, submission_id: int) -> ReviewSheet:
         if isinstance(sheet.correction, Grounding):
             sheet.comparison = compare(sheet.narration, sheet.draft, sheet.correction)
     return sheet
+
+
+def _why_unused(study: Study, work: Submission) -> str:
+    if work.worker_id is not None and worker_by_id(study, work.worker_id).standing == "withdrawn":
+        return "Its worker has withdrawn."
+    if work.item_id is None:
+        return ""
+    others = [one for one in counted_work_on(study, work.item_id) if one.id != work.id]
+    approved = [one for one in others if (one.stage, one.verdict) == ("grounding", "approved")]
+    if work.stage == "narration":
+        is_invalid = approved and isinstance(CORRECTION.validate_json(approved[0].record), Invalid)
+        return "Its event has been dropped as invalid." if is_invalid else ""
+    if all(one.stage != "narration" for one in others):
+        return "Its event has been dropped, with the narration."
+    return "An earlier grounding of this event stands." if approved and approved[0].id < work.id else ""
 
 
 def compare(narration: Narration, draft: Grounding, correction: Grounding) -> list[ComparedField]:

@@ -1,5 +1,7 @@
 """Lists of submissions for a reviewer, by their ids."""
 
+import json
+
 from useevents.collection.store.database import Database
 from useevents.collection.store.submissions import Verdict
 
@@ -44,4 +46,13 @@ def untouched_work_of(db: Database, worker_id: int) -> list[int]:
         "AND NOT EXISTS (SELECT 1 FROM flags WHERE submission_id = s.id) "
         "AND NOT EXISTS (SELECT 1 FROM reviews WHERE submission_id = s.id)",
         worker_id,
+    )
+
+
+def work_beside(db: Database, submission_ids: list[int]) -> list[int]:
+    """The other submissions on the items of these."""
+    return db.column(
+        "WITH given(id) AS (SELECT value FROM json_each(?)) SELECT id FROM submissions "
+        "WHERE item_id IN (SELECT item_id FROM submissions WHERE id IN given) AND id NOT IN given",
+        json.dumps(submission_ids),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from useevents.collection.store.database import Database
-from useevents.collection.store.submissions import ReviewState
+from useevents.collection.store.submissions import COUNTS, ReviewState
 
 
 class WorkTally(NamedTuple):
@@ -40,12 +40,18 @@ def item_times(db: Database, stage: str) -> list[float]:
     return db.column("SELECT seconds FROM submissions WHERE stage = ? AND seconds > 0", stage)
 
 
-def invalid_item_count(db: Database) -> int:
-    """Items that were dropped after an approved grounding."""
-    return db.number(
-        "SELECT count(*) FROM items i WHERE state = 'dropped' AND EXISTS (SELECT 1 FROM submissions "
-        "WHERE item_id = i.id AND stage = 'grounding' AND +verdict = 'approved')"
+def steps_reached(db: Database) -> dict[str, Counter[str]]:
+    """Of the items that are on their way, how many of each kind are accepted, drafted and grounded."""
+    rows = db.rows(
+        "SELECT i.kind, total(n.verdict = 'approved') AS accepted, "
+        "total(imported OR i.id IN (SELECT item_id FROM drafts)) AS drafted, total(imported OR EXISTS "
+        f"(SELECT 1 FROM submissions s WHERE item_id = i.id AND stage = 'grounding' AND {COUNTS})) "
+        "AS grounded FROM (SELECT *, EXISTS (SELECT 1 FROM events WHERE item_id = items.id "
+        "AND grounding_id IS NULL) AS imported FROM items WHERE state NOT IN ('dropped', 'usable')) i "
+        "CROSS JOIN submissions n ON n.item_id = i.id AND n.stage = 'narration' GROUP BY 1"
     )
+    steps = ("accepted", "drafted", "grounded")
+    return {step: Counter({row["kind"]: int(row[step]) for row in rows}) for step in steps}
 
 
 def latest_pace(db: Database, seconds: float) -> Pace:

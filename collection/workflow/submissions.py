@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from useevents.collection.store.claims import Claim, claim_by_id, held_claim, mark_submitted
 from useevents.collection.store.late_claims import remove_late_claim
 from useevents.collection.store.ledger import entry_state, reward_key
-from useevents.collection.store.submissions import add_submission, has_worked_on, submission_of_claim
+from useevents.collection.store.submissions import add_submission, submission_of_claim, work_on
 from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow import refusal
@@ -54,7 +54,8 @@ def _admit_late_work(study: Study, claim: Claim) -> None:
         )
         raise refusal.Refusal("too_late", "This item can no longer be taken", message, 409)
     require_admission(study, claim.worker_id, claim.stage, WAIVED_FOR_LATE_WORK)
-    if has_worked_on(study, claim.worker_id, claim.item_id):
+    theirs = (one for one in work_on(study, claim.item_id or 0) if one.worker_id == claim.worker_id)
+    if any(one.submitted_at > claim.started_at for one in theirs):
         raise refusal.Refusal("repeat", "Already done", "You have already submitted this item.", 409)
     # A study of format 1 kept no money for late work.
     if entry_state(study, reward_key(claim.id)) == "void" and not can_afford(study, claim.reward_cents):

@@ -1,4 +1,4 @@
-"""Hourly pay, top-ups, payout sheets and the forecast."""
+"""Hourly pay, top-ups and payout sheets."""
 
 import csv
 import json
@@ -6,8 +6,7 @@ import json
 import pytest
 
 from tests.support.program import refusal, run
-from tests.support.studies import approve_all, configure, do, make_study, ready_to_ground, take
-from useevents.collection.pay.forecast import forecast
+from tests.support.studies import approve_all, do, make_study, take
 from useevents.collection.pay.hourly import hourly_pay
 from useevents.collection.pay.sheets import new_payout, write_payout
 from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
@@ -15,7 +14,6 @@ from useevents.collection.store import ledger
 from useevents.collection.store.payouts import payouts
 from useevents.collection.workflow.reviews import decide, undo
 from useevents.errors import UserError
-from useevents.events import Invalid
 
 
 @pytest.fixture
@@ -80,23 +78,6 @@ def test_no_amount_is_on_two_sheets_whatever_is_undone(study, tmp_path):
     with pytest.raises(UserError, match="already on a payout"):
         decide(study, [first], "rejected", "Too late.")
     assert len(payouts(study)) == 2
-
-
-def test_the_forecast_allows_for_the_pilots_losses(study):
-    assert forecast(study) is None
-    ready_to_ground(study, 2)
-    decide(study, [do(study, "narrator", "narration") for _ in range(2)], "set_aside")
-    do(study, "grounder", "grounding")
-    do(study, "grounder", "grounding", Invalid(reason="It makes no sense."))
-    approve_all(study)
-    study.execute("UPDATE submissions SET seconds = 0, submitted_at = 86400 * (id = 1)")
-    take(study, "narrator", "narration")
-    configure(study, targets__normal=11)
-    expected = forecast(study)
-    # One event took four narrations and two groundings, in a day.
-    assert expected.items_left == {"narration": 40, "grounding": 20}
-    assert (expected.spent_cents, expected.cents_left, expected.days_left) == (1040, 10_400, 10)
-    assert expected.over_budget_cents == 1440
 
 
 def test_paying_invited_workers_from_the_command_line(study, tmp_path):

@@ -67,10 +67,15 @@ export async function open(index) {
 
 export const move = (step) => open(position + step);
 
-export async function changed(submissions, hasVerdict) {
+// Their sheets are fetched afresh when they are next wanted.
+export async function forget(submissions) {
   await fetching.catch(() => {});
+  for (const id of submissions) sheets.delete(id);
+}
+
+export async function changed({ submissions, outdated }, hasVerdict) {
+  await forget([...submissions, ...outdated]);
   for (const id of submissions) {
-    sheets.delete(id);
     if (hasVerdict) decided.add(id);
     else decided.delete(id);
   }

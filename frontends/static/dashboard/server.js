@@ -20,7 +20,8 @@ async function send(url, options) {
   });
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
-  throw new Error(refusal.message ?? `The server answered ${response.status}. Its terminal may say why.`);
+  const message = refusal.message ?? `The server answered ${response.status}. Its terminal may say why.`;
+  throw Object.assign(new Error(message), { isStale: response.status === 409 });
 }
 
 export const post = async (url, body) => (await send(url, { method: "POST", body: JSON.stringify(body) })).json();

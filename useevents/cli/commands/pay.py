@@ -56,12 +56,14 @@ def report(folder: Path, as_json: bool) -> None:
     from useevents.collection.pay.forecast import forecast
     from useevents.collection.prolific.findings import unknown_outcomes
     from useevents.collection.store import ledger
+    from useevents.collection.store.bonuses import unsent_bonuses
     from useevents.collection.store.payouts import payouts
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow import budget
 
     with Study(folder) as study:
         totals, committed = ledger.totals_by_state(study), ledger.committed_cents(study)
+        bonuses = unsent_bonuses(study)
         expected, sheets, doubts = forecast(study), payouts(study), unknown_outcomes(study)
     kinds = {kind: {s: totals[kind, s] for s in STATES} for kind in ("reward", "bonus", "fee", "llm")}
     cap = study.settings.budget.cap_cents
@@ -73,6 +75,7 @@ def report(folder: Path, as_json: bool) -> None:
             "budget_cents": cap,
             "forecast": expected and asdict(expected),
             "sheets": [asdict(sheet) for sheet in sheets],
+            "unsent_bonuses": [asdict(bonus) for bonus in bonuses],
             "unknown_outcomes": [doubt.subject for doubt in doubts],
         }
         click.echo(json.dumps(figures))
@@ -90,14 +93,22 @@ def report(folder: Path, as_json: bool) -> None:
     elif expected.events_left:
         click.echo(
             f"Going by {expected.based_on_events:,} events, the other {expected.events_left:,} will cost "
-            f"{money(expected.cents_left)} ({money(expected.total_cents)} in all) and take "
+            f"{money(expected.cents_left)} (likely {money(expected.fewest_cents_left)} to "
+            f"{money(expected.most_cents_left)}), or {money(expected.total_cents)} in all.\nThey take "
             f"{expected.work_hours_left:,.1f} hours of work: {expected.days_left:,.1f} days at this pace."
         )
+        if expected.top_up_cents:
+            click.echo(
+                f"Topping that work up to {money(expected.top_up_rate)} an hour, as you last did, would add "
+                f"{money(expected.top_up_cents)}."
+            )
         if expected.over_budget_cents:
-            click.echo(f"That is {money(expected.over_budget_cents)} over the budget.")
+            click.echo(f"The forecast is {money(expected.over_budget_cents)} over the budget.")
     for sheet in sheets:
         state = "paid" if sheet.confirmed else f"once paid, run 'useevents pay confirm {folder} {sheet.id}'"
         click.echo(f"Sheet {sheet.id}: {money(sheet.cents)} to {sheet.people:,} people; {state}.")
+    if bonuses:
+        click.echo(f"Unsent bonuses: {len(bonuses):,}. 'useevents pay cancel {folder}' lists them, and asks.")
     for doubt in doubts:
         click.echo(f"{doubt.subject}: {doubt.message}")
 

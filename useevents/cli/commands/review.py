@@ -44,7 +44,17 @@ def list_queue(folder: Path, stage: str | None, worker: str | None, limit: int, 
     elif sheets:
         print_table(
             ["id", "stage", "kind", "worker", "flags", "work"],
-            ([s.id, s.stage, s.kind, s.worker_name, ", ".join(s.flags), s.headline] for s in sheets),
+            (
+                [
+                    s.id,
+                    s.stage,
+                    s.kind,
+                    s.worker_name,
+                    ", ".join([*s.flags, *["will not be used"] * bool(s.unused)]),
+                    s.headline,
+                ]
+                for s in sheets
+            ),
         )
     else:
         click.echo("Nothing waits for review.", err=True)
@@ -64,6 +74,8 @@ def show(folder: Path, submission_id: int) -> None:
     click.echo(
         f"{sheet.id}: {sheet.kind} {sheet.stage} by {sheet.worker_name}, {sheet.verdict.replace('_', ' ')}\n"
     )
+    if sheet.unused:
+        click.echo(f"If approved, it is paid but not used. {sheet.unused}\n")
     print_table(["field", "text"], [*sheet.fields, *((f"flag: {k}", v) for k, v in sheet.flags.items())])
     if sheet.comparison:
         click.echo()
@@ -119,6 +131,25 @@ def _list_left(left: dict[int, str]) -> None:
 _verdict_command("approve", "approved", "Accept work: it is paid and used.")
 _verdict_command("set-aside", "set_aside", "Pay for work, but do not use it.")
 _verdict_command("reject", "rejected", "Neither pay for work nor use it. Needs --reason.")
+
+
+def _redo_command(name: str, summary: str, *, back: bool) -> None:
+    @review.command(name, help=summary)
+    @study_argument
+    @click.argument("submission_id", metavar="ID", type=SUBMISSION_ID)
+    @click.option("--reason", default="", help="The author reads it." if back else "Kept with the decision.")
+    def send(folder: Path, submission_id: int, reason: str) -> None:
+        from useevents.collection.study.folder import Study
+        from useevents.collection.workflow.redos import send_for_redo
+        from useevents.progress import note
+
+        with Study(folder) as study:
+            decision = send_for_redo(study, submission_id, reason, back=back)
+        note(f"Set aside, to be redone. To take it back: useevents review undo {folder} {decision}")
+
+
+_redo_command("send-on", "Set a grounding aside; another worker starts from it.", back=False)
+_redo_command("send-back", "Set a grounding aside; its author mends it. Needs --reason.", back=True)
 
 
 @review.command()
