@@ -10,5 +10,7 @@ class Header:
     """Such as the count of items, and the pay for this one."""
     account_url: str = ""
     receipt: str = ""
+    note: str = ""
+    """The researcher's, on an item that they sent back."""
     preview_pages: Sequence[tuple[str, str]] = ()
     """In a preview, the address and label of each of its pages."""

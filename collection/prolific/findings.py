@@ -16,6 +16,13 @@ from useevents.collection.study.folder import Study
 from useevents.collection.workflow.budget import money
 
 WARNING_DAYS = 7
+TO_REVIEW = ("bonus_waits", "nears_approval", "unpaid_work")
+_CHOICES = {
+    "missing_work": "approve|return|reject",
+    "rejection_refused": "approve|return|reject",
+    "paid_by_item": "return",
+    "returned_finished": "keep|withdraw",
+}
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,19 @@ class Finding:
     kind: str
     subject: str
     message: str
+    is_past: bool = False
+    """The money has gone, and nothing is left to do."""
+
+    @property
+    def command(self) -> str:
+        """What settles it, or leads there."""
+        if self.is_past:
+            return ""
+        if choices := _CHOICES.get(self.kind):
+            return f"useevents prolific decide STUDY {self.subject} {choices}"
+        if self.kind == "unknown_outcome":
+            return f"useevents pay resolve STUDY {self.subject} paid|unpaid"
+        return "useevents review list STUDY" if self.kind in TO_REVIEW else "useevents prolific sync STUDY"
 
 
 def listing_summaries(study: Study) -> list[dict[str, object]]:
@@ -68,7 +88,8 @@ def findings(study: Study) -> list[Finding]:
         found += _of_listing(study, listing)
     for sitting in all_sittings(study):
         if finding := _of_sitting(study, sitting):
-            found.append(Finding(finding[0], sitting.remote_id, finding[1]))
+            is_past = sitting.state == "approved" and sitting.withdrawal != "asked"
+            found.append(Finding(finding[0], sitting.remote_id, finding[1], is_past))
     return found
 
 
@@ -90,6 +111,11 @@ def _of_sitting(study: Study, sitting: Sitting) -> tuple[str, str] | None:
     work = f"{sitting.done} of its {sitting.items} items"
     days = max(0, math.floor((approves_itself_at(sitting) - time.time()) / DAY))
     clock = f"Prolific pays it in full in {days} days"
+    if sitting.withdrawal == "asked":
+        return "returned_finished", (
+            "It was finished and then returned, which may withdraw it, so its work is kept out of use. "
+            "Ask the participant on Prolific, then decide: keep, or withdraw."
+        )
     if sitting.state == "missing":
         return "not_on_prolific", f"The study has {work}, and Prolific no longer knows it. Ask its support."
     if sitting.state == "rejected" and sitting.rejected < sitting.done:
@@ -98,13 +124,18 @@ def _of_sitting(study: Study, sitting: Sitting) -> tuple[str, str] | None:
         return "paid_both_ways", "It was approved on Prolific's site after its items were paid as a bonus."
     if sitting.state == "approved" and not sitting.is_finished:
         return "missing_work", f"It has been paid in full, and the study has {work}."
-    if sitting.state == "left" and sitting.pending and sitting.outcome is None:
+    if sitting.state == "left" and sitting.pending and sitting.outcome is None and not sitting.takes_work:
         return "bonus_waits", f"It was left with {work}, which are paid once you have reviewed them."
     if sitting.state != "awaiting" or sitting.outcome in ("approved", "rejected"):
         return None
-    decide = (
-        "Its return has been asked for." if sitting.return_requested else "See 'useevents prolific decide'."
-    )
+    decide = "Its return has been asked for." if sitting.return_requested else "Decide what becomes of it."
+    if sitting.rejection_reason and sitting.rejected == sitting.done:
+        why = "Prolific refused its rejection" if sitting.problem else "Its rejection was taken back"
+        asked = " Its return has been asked for." if sitting.return_requested else ""
+        return "rejection_refused", (
+            f"{why}, and {clock}.{asked} Decide: return asks them to give it back, approve pays it, and "
+            f"reject tries again, as once Prolific's support has raised its limit. {sitting.problem}"
+        ).strip()
     if sitting.outcome == "by_item":
         return "paid_by_item", f"It timed out and its items were paid as a bonus, yet {clock}. {decide}"
     if not sitting.is_finished:

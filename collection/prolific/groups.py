@@ -1,14 +1,17 @@
 """Participant groups, which keep Prolific from offering a stage to people whom we would turn away."""
 
-from useevents.collection.prolific.client import Group, Identified, Member, Prolific, parse
+from useevents.collection.prolific.client import Group, Identified, Member, Prolific, RemoteSubmission, parse
 from useevents.collection.stages.registry import stages_of
 from useevents.collection.store.applicants import Applicant, applicants_for
+from useevents.collection.store.barred import submissions_of_barred
 from useevents.collection.store.listings import Listing, add_participant_group, participant_group
 from useevents.collection.store.sittings import sittings_in_state
+from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
 from useevents.collection.study.prolific_settings import PROLIFIC_ID
 from useevents.collection.workflow.admission import barriers
 from useevents.collection.workflow.sittings import is_half_way, promised_items
+from useevents.collection.workflow.workers import keep_barred, known_worker
 from useevents.errors import UserError
 
 
@@ -29,6 +32,8 @@ async def sync_groups(study: Study, prolific: Prolific, listing: Listing) -> lis
         group_id = await _group(study, prolific, f"useevents {study.id}: {label}")
         path = f"participant-groups/{group_id}/participants/"
         members = {member.participant_id for member in await prolific.every(Member, path)}
+        if kind == "blocklist":
+            wanted |= await _erased(study, prolific, members - wanted)
         for method, ids in (("DELETE", members - wanted), ("POST", wanted - members)):
             if ids:
                 await prolific.call(method, path, {"participant_ids": sorted(ids)})
@@ -36,11 +41,24 @@ async def sync_groups(study: Study, prolific: Prolific, listing: Listing) -> lis
     return filters
 
 
+async def _erased(study: Study, prolific: Prolific, members: set[str]) -> set[str]:
+    """The ids of those who are shut out and erased, which only Prolific still has."""
+    known = ((known_worker(study, member), member) for member in members)
+    ids = {worker.id: member for worker, member in known if worker and worker.is_erased}
+    for worker_id, submission in submissions_of_barred(study).items():
+        if worker_id not in ids:
+            ids[worker_id] = (await prolific.get(RemoteSubmission, f"submissions/{submission}/")).participant
+            keep_barred(study, worker_by_id(study, worker_id), ids[worker_id])
+    return set(filter(None, ids.values()))
+
+
 def _excluded(study: Study, listing: Listing, people: list[Applicant]) -> set[str]:
     # Access is kept by the allowlist's own group, and by pausing.
     settings = study.settings.stages[listing.stage].model_copy(update={"access": "open"})
-    # Prolific pays an unfinished submission in the end, so nobody may pile them up.
-    piling_up = {one.worker_id for one in sittings_in_state(study, "awaiting") if not one.is_finished}
+    # In the end Prolific pays what is unfinished, or it would not reject, so nobody may pile those up.
+    piling_up = {
+        one.worker_id for one in sittings_in_state(study, "awaiting") if not one.is_finished or one.problem
+    }
     kept_out = piling_up | _short_of_work(study, listing)
     return {
         one.folded_name

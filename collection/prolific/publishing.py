@@ -27,6 +27,7 @@ from useevents.collection.store.listings import (
 )
 from useevents.collection.store.tallies import item_times
 from useevents.collection.study.folder import Study
+from useevents.collection.study.texts import consent_paragraphs, quiz_for
 from useevents.collection.workflow.budget import money, require_room, spare_cents
 from useevents.collection.workflow.stage import Stage
 from useevents.errors import UserError
@@ -34,6 +35,9 @@ from useevents.events import KINDS
 
 LEAST_CENTS_AN_HOUR = {"USD": 800, "GBP": 600}
 TIMED_ITEMS_NEEDED = 10
+WORDS_READ_A_MINUTE = 200
+# What the consent page adds to the study's own text: what is recorded, and the pay.
+WORDS_OF_TERMS = 130
 # Some work is set aside and done again.
 SPARE_PLACES = 1.25
 
@@ -101,7 +105,9 @@ async def quote(
     require_public_address(study)
     await workspace_balance(study, prolific)
     items = min(study.settings.prolific.items_per_sitting, settings.max_per_worker)
-    minutes = math.ceil(items * (item_minutes or _measured_minutes(study, name)))
+    minutes = math.ceil(
+        items * (item_minutes or _measured_minutes(study, name)) + _onboarding_minutes(study, name)
+    )
     cost = await prolific.place_cost(items * settings.reward_cents)
     require_room(study, (places or 1) * cost)
     affordable = spare_cents(study) // cost
@@ -131,6 +137,7 @@ def describe(study: Study, terms: Quote) -> str:
         f"The {terms.stage} stage on {service}, for {'allowed workers' if terms.allowlist else 'anyone'}.",
         f"A sitting:  {terms.items} items in about {terms.minutes} minutes, for {amount(terms.reward_cents)} "
         f"({amount(terms.cents_per_hour)} an hour), and {amount(terms.fee_cents)} in fees and tax.",
+        f"            Consent and any quiz are {_onboarding_minutes(study, terms.stage):.1f} of the minutes.",
         f"Places:     at most {terms.most_places:,}, opened as work appears.",
         f"Full cost:  at most {amount(terms.most_cents)} for those places. People who leave early are also "
         f"paid {amount(terms.item_cents)} an item, plus fees.",
@@ -198,6 +205,16 @@ def _measured_minutes(study: Study, name: str) -> float:
     if len(seconds) < TIMED_ITEMS_NEEDED:
         raise UserError(f"Too few {name} items have been timed. Say how long one takes with --minutes.")
     return statistics.median(seconds) / 60
+
+
+def _onboarding_minutes(study: Study, name: str) -> float:
+    """Reading the consent page and the quiz, with its explanations. Prolific's clock runs meanwhile."""
+    texts = consent_paragraphs(study.folder)
+    if study.settings.stages[name].quiz:
+        quiz = quiz_for(name)
+        texts += quiz.instructions
+        texts += [text for one in quiz.questions for text in (one.text, *one.choices, one.explanation)]
+    return (WORDS_OF_TERMS + sum(len(text.split()) for text in texts)) / WORDS_READ_A_MINUTE
 
 
 def _items_expected(stage: Stage) -> int:

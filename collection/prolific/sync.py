@@ -19,13 +19,13 @@ from useevents.collection.prolific.groups import sync_groups
 from useevents.collection.prolific.listings import fund_places, require_one_service, sync_lock
 from useevents.collection.prolific.resizing import resize_sittings
 from useevents.collection.prolific.reviews import send_outcome, settle_reviewed
-from useevents.collection.prolific.statuses import MISSING, state_of
+from useevents.collection.prolific.statuses import MISSING, record_status, state_of
 from useevents.collection.prolific.steering import hold_back, open_places
 from useevents.collection.store.listings import Listing, listing_by_id, listings, update_listing
 from useevents.collection.store.sitting_payments import listings_with_unpaid_sittings, unpaid_bonuses
 from useevents.collection.store.sittings import find_sitting, remote_facts, unsent_outcomes
 from useevents.collection.study.folder import Study
-from useevents.collection.workflow.sittings import add_sitting, set_state
+from useevents.collection.workflow.sittings import add_sitting
 from useevents.collection.workflow.workers import ensure_worker
 from useevents.errors import UserError
 
@@ -151,4 +151,4 @@ def _record_submissions(study: Study, listing: Listing, submissions: dict[str, R
         # Of people who never came to us, only those who ask to be paid are recorded.
         if sitting.worker_id is None and remote.participant and state in ("awaiting", "approved"):
             columns["worker_id"] = ensure_worker(study, remote.participant).id
-        set_state(study, sitting, state, remote.status, **columns)
+        record_status(study, sitting, remote.status, **columns)

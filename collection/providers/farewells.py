@@ -15,7 +15,7 @@ def farewell(study: Study, sitting: Sitting) -> Refusal:
     site = study.settings.prolific.participants_site
     cause, title = sitting.ending_cause or "sitting_over", sitting.ending_title or "This sitting has ended"
     link = (f"{site}/", "Go back to Prolific")
-    if sitting.state == "left":
+    if sitting.is_paid_by_item:
         cause, title = "sitting_over", "This sitting has ended"
         said = ["Prolific says that it was returned or ran out of time.", _bonus(study, sitting)]
     elif sitting.outcome == "rejected":
@@ -39,6 +39,8 @@ def farewell(study: Study, sitting: Sitting) -> Refusal:
         code = listing_by_id(study, sitting.listing_id).completion_code
         link = (f"{site}/submissions/complete?cc={code}", "Finish on Prolific")
         said = [_reward(study, sitting), f"Your completion code is {code}."]
+        if sitting.timed_out:
+            said.append("Its time ran out on Prolific. If the code is refused, your work still counts.")
     return Refusal(cause, title, " ".join(filter(None, said)), link=link)
 
 

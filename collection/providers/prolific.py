@@ -29,6 +29,7 @@ from useevents.collection.workflow.budget import spare_cents
 from useevents.collection.workflow.claims import Visit
 from useevents.collection.workflow.gates import require_offer
 from useevents.collection.workflow.jobs import Job
+from useevents.collection.workflow.overtime import resume_sitting
 from useevents.collection.workflow.rate_limit import RateLimit
 from useevents.collection.workflow.refusal import Refusal, sitting_over
 from useevents.collection.workflow.sittings import (
@@ -38,7 +39,7 @@ from useevents.collection.workflow.sittings import (
     promised_items,
     update_sitting,
 )
-from useevents.collection.workflow.workers import ensure_worker
+from useevents.collection.workflow.workers import ensure_worker, known_worker
 from useevents.errors import UserError
 
 # A sitting that ends for one of these has been cut short by the study, not by the participant.
@@ -67,7 +68,7 @@ class ProlificRecruiter(Recruiter):
     def before_work(self, visit: Visit) -> None:
         if is_shut_out(visit.worker.standing):
             raise self.turn_away(visit, refusal.blocked())
-        if not self._sitting(visit).takes_work:
+        if not resume_sitting(self.study, self._sitting(visit).id).takes_work:
             raise self.turn_away(visit, sitting_over())
 
     def terms(self, visit: Visit) -> list[str]:
@@ -85,7 +86,7 @@ class ProlificRecruiter(Recruiter):
             sitting = self._sitting(visit)
             if sitting.takes_work and reason.temporary and reason.cause not in STUDYS_DOING:
                 return reason
-            if sitting.ending is None and sitting.state != "left":
+            if sitting.ending is None and not sitting.is_paid_by_item:
                 if sitting.is_finished:
                     reason = Refusal("sitting_done", "That was the last one", "")
                 earned = is_half_way(sitting.done, sitting.items) and self._is_cut_short(sitting, reason)
@@ -142,10 +143,10 @@ class ProlificRecruiter(Recruiter):
             if state_of(remote.status) != "live":
                 raise _never_begun()
             sitting = self._begin(listing, remote)
-        if (sitting.listing_id, self._visit_of(sitting).worker.folded_name) != (listing.id, participant):
+        visit = self._visit_of(sitting)
+        if (sitting.listing_id, visit.worker) != (listing.id, known_worker(self.study, participant)):
             raise _not_confirmed()
-        if not sitting.takes_work:
-            raise self.turn_away(self._visit_of(sitting), sitting_over())
+        self.before_work(visit)
         return self.path_for(sitting.remote_id)
 
     async def _confirm(self, submission: str) -> RemoteSubmission:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from useevents.collection.store.claims import claim_by_id
 from useevents.collection.store.flags import flags_on
 from useevents.collection.store.submissions import CORRECTION, Submission, counted_work_on, submission_by_id
+from useevents.collection.store.withheld import is_withheld
 from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
 from useevents.events import ROLES, Grounding, Invalid, Narration
@@ -105,6 +106,8 @@ def review_sheet(study: Study, submission_id: int) -> ReviewSheet:
 def _why_unused(study: Study, work: Submission) -> str:
     if work.worker_id is not None and worker_by_id(study, work.worker_id).standing == "withdrawn":
         return "Its worker has withdrawn."
+    if is_withheld(study, work.id):
+        return "Its participant returned the finished sitting, which may withdraw it."
     if work.item_id is None:
         return ""
     others = [one for one in counted_work_on(study, work.item_id) if one.id != work.id]

@@ -14,10 +14,12 @@ from useevents.collection.store.items import (
     first_free_item,
     free_item_count,
     free_items_known_to,
+    item_by_id,
     item_counts,
 )
 from useevents.collection.store.listings import current_listing
-from useevents.collection.store.submissions import narration_of
+from useevents.collection.store.redos import redo_of, sent_back_to
+from useevents.collection.store.submissions import CORRECTION, narration_of
 from useevents.collection.store.workers import Worker
 from useevents.collection.workflow.items import targets_reached
 from useevents.collection.workflow.stage import Stage
@@ -54,21 +56,22 @@ class GroundingStage(Stage):
         return targets_reached(self.study) and not self.work_left()
 
     def offer(self, worker: Worker) -> Offer | None:
+        for redo in sent_back_to(self.study, worker.id):
+            if redo.kind in self._room() or item_by_id(self.study, redo.item_id).state == "usable":
+                return self._offer_of(redo.item_id, {"note": redo.reason})
         heads = [first_free_item(self.study, kind, state, worker.id) for kind, state in self._queues()]
         item_id = min(filter(None, heads), default=None)
         if item_id is None:
             return None
         if planted := planted_draft(self.study, worker):
             narration, spoilt, note = planted
-            return _offer(narration, spoilt, None, note)
-        draft = draft_of(self.study, item_id)
-        assert draft is not None
-        return _offer(narration_of(self.study, item_id), draft.grounding, item_id, None)
+            return _offer(narration, spoilt, None, {"planted": note})
+        return self._offer_of(item_id, {})
 
     def form(self, claim: Claim) -> GroundingForm:
         return GroundingForm(
             Narration.model_validate(claim.payload["narration"]),
-            Grounding.model_validate(claim.payload["draft"]),
+            Grounding.model_validate(claim.payload.get("start") or claim.payload["draft"]),
         )
 
     def examples(self) -> dict[str, Form[BaseModel]]:
@@ -81,6 +84,14 @@ class GroundingStage(Stage):
     def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:
         assert isinstance(record, Grounding | Invalid)
         judge_grounding(self.study, submission_id, claim, record)
+
+    def _offer_of(self, item_id: int, more: dict[str, Any]) -> Offer:
+        """Corrections that were sent on are the form's `start`. `draft` stays what the model wrote."""
+        draft, redo = draft_of(self.study, item_id), redo_of(self.study, item_id)
+        assert draft is not None
+        if redo and isinstance(kept := CORRECTION.validate_json(redo.record), Grounding):
+            more = more | {"start": kept.model_dump(mode="json")}
+        return _offer(narration_of(self.study, item_id), draft.grounding, item_id, more)
 
     def _queues(self) -> dict[tuple[Kind, ItemState], int]:
         """With the most that each may give. A usable item that wants grounding was drawn for a second one."""
@@ -99,8 +110,6 @@ class GroundingStage(Stage):
         return {kind: targets.of(kind) - taken[kind] for kind in KINDS if taken[kind] < targets.of(kind)}
 
 
-def _offer(
-    narration: Narration, draft: Grounding, item_id: int | None, planted: dict[str, Any] | None
-) -> Offer:
+def _offer(narration: Narration, draft: Grounding, item_id: int | None, more: dict[str, Any]) -> Offer:
     payload = {"narration": narration.model_dump(mode="json"), "draft": draft.model_dump(mode="json")}
-    return Offer(narration.kind, payload | ({"planted": planted} if planted else {}), item_id)
+    return Offer(narration.kind, payload | more, item_id)

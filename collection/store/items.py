@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from useevents.collection.store.database import Database
+from useevents.collection.store.redos import KEPT_FOR_AUTHOR
 from useevents.errors import UserError
 from useevents.events import Kind
 
 ItemState = Literal["narration_review", "drafting", "grounding", "grounding_review", "usable", "dropped"]
 ITEM_STATES: tuple[ItemState, ...] = get_args(ItemState)
 _FREE = (
-    "kind = ? AND state = ? AND wants_grounding "
+    f"kind = ? AND state = ? AND wants_grounding AND +id NOT IN {KEPT_FOR_AUTHOR} "
     "AND NOT EXISTS (SELECT 1 FROM claims WHERE item_id = items.id AND claims.state = 'open')"
 )
 _SEARCHED = " || char(10) || ".join(

@@ -57,7 +57,7 @@ def unworked_cents(db: Database) -> int:
     not_begun = db.number(
         "SELECT total((l.item_cents * l.items + l.fee_cents) * (1 - (SELECT total(1) FROM claims "
         "WHERE sitting_id = t.id AND +state = 'submitted') / l.items)) FROM listings l "
-        "CROSS JOIN sittings t ON t.listing_id = l.id WHERE t.state = 'live'"
+        "CROSS JOIN sittings t ON t.listing_id = l.id WHERE t.state = 'live' OR t.overtime_until"
     )
     return (
         not_begun

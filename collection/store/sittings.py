@@ -36,6 +36,12 @@ class Sitting:
     outcome: Outcome | None
     rejected_at_outcome: int
     rejection_reason: str
+    timed_out: bool
+    overtime_until: float | None
+    problem: str
+    withdrawal: Literal["asked", "confirmed", "denied"] | None
+    lost_items: int
+    lost_rejected: int
     stage: str
     items: int
     item_cents: int
@@ -54,7 +60,14 @@ class Sitting:
 
     @property
     def takes_work(self) -> bool:
-        return self.state == "live" and self.ending is None and self.done < self.items
+        is_on = self.state == "live" or self.overtime_until is not None
+        return is_on and self.ending is None and self.done < self.items
+
+    @property
+    def is_paid_by_item(self) -> bool:
+        """Whether it was left. A time-out is not that for someone who has finished, or is working on."""
+        goes_on = self.timed_out and (self.is_finished or self.takes_work)
+        return self.state == "left" and (not goes_on or self.outcome == "by_item" or bool(self.problem))
 
     @property
     def is_finished(self) -> bool:
@@ -65,10 +78,10 @@ class Sitting:
 def _where(db: Database, condition: str, *parameters: object) -> list[Sitting]:
     return db.records(
         Sitting,
-        "SELECT t.*, l.stage, l.items, l.item_cents, count(s.id) AS done, "
+        "SELECT t.*, l.stage, l.items, l.item_cents, count(s.id) + t.lost_items AS done, "
         "count(s.id) FILTER (WHERE s.verdict = 'pending') AS pending, "
-        "count(s.id) FILTER (WHERE s.verdict = 'rejected') AS rejected FROM sittings t "
-        "JOIN listings l ON l.id = t.listing_id LEFT JOIN claims c ON c.sitting_id = t.id "
+        "count(s.id) FILTER (WHERE s.verdict = 'rejected') + t.lost_rejected AS rejected "
+        "FROM sittings t JOIN listings l ON l.id = t.listing_id LEFT JOIN claims c ON c.sitting_id = t.id "
         f"LEFT JOIN submissions s ON s.claim_id = c.id WHERE {condition} GROUP BY t.id ORDER BY t.id",
         *parameters,
     )
@@ -96,19 +109,26 @@ def sittings_in_state(db: Database, state: SittingState) -> list[Sitting]:
     return _where(db, f"t.id IN ({ids})", state)
 
 
+def sittings_in_overtime(db: Database) -> list[Sitting]:
+    return _where(db, "t.id IN (SELECT id FROM sittings WHERE overtime_until IS NOT NULL)")
+
+
 def unsettled_sittings(db: Database, listing_id: int) -> list[Sitting]:
     """Those that are over and hold work, and have no outcome yet."""
     return _where(
         db,
         "l.id = ? AND t.outcome IS NULL AND t.state IN ('awaiting', 'left') "
-        "AND EXISTS (SELECT 1 FROM claims WHERE sitting_id = t.id AND +state = 'submitted')",
+        "AND (t.lost_items OR "
+        "EXISTS (SELECT 1 FROM claims WHERE sitting_id = t.id AND +state = 'submitted'))",
         listing_id,
     )
 
 
 def unsent_outcomes(db: Database, listing_id: int) -> list[Sitting]:
     return _where(
-        db, "l.id = ? AND t.state = 'awaiting' AND t.outcome IN ('approved', 'rejected')", listing_id
+        db,
+        "l.id = ? AND t.state IN ('awaiting', 'left') AND t.outcome IN ('approved', 'rejected')",
+        listing_id,
     )
 
 

@@ -17,10 +17,10 @@ VERDICTS: tuple[ReviewState, ...] = ("pending", *get_args(Verdict))
 CORRECTION: TypeAdapter[Grounding | Invalid] = TypeAdapter(Grounding | Invalid)
 
 COUNTS = (
-    "(+s.verdict IN ('pending', 'approved') "
+    "(+s.verdict IN ('pending', 'approved') AND +s.id NOT IN (SELECT submission_id FROM withheld) "
     "AND NOT EXISTS (SELECT 1 FROM workers WHERE id = s.worker_id AND standing = 'withdrawn'))"
 )
-"""Whether the submission `s` counts towards any dataset or figure: it is neither refused nor withdrawn."""
+"""Whether the submission `s` counts towards any dataset or figure: not refused, withheld or withdrawn."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,6 @@ def latest_work_of(db: Database, worker_id: int, stage: str, limit: int) -> list
 
 def items_worked_on_by(db: Database, worker_id: int) -> list[int]:
     return db.column("SELECT item_id FROM submissions WHERE worker_id = ? AND item_id IS NOT NULL", worker_id)
-
-
-def has_worked_on(db: Database, worker_id: int, item_id: int | None) -> bool:
-    return db.exists("SELECT 1 FROM submissions WHERE item_id = ? AND +worker_id = ?", item_id, worker_id)
 
 
 def add_submission(db: Database, claim: Claim, item_id: int | None, record: BaseModel, pasted: int) -> int:

@@ -56,7 +56,7 @@ class Caller:
         if received := self._received():
             pay = f" It earns {money(self.study, received.reward_cents)} if it is accepted."
             receipt = f"Thank you. Your {received.stage} was received.{pay if received.reward_cents else ''}"
-        return Header(notes, f"{self.link}/account", receipt)
+        return Header(notes, f"{self.link}/account", receipt, claim.payload.get("note", "") if claim else "")
 
     def _received(self) -> Claim | None:
         key = self.request.query.get(RECEIVED)

@@ -13,6 +13,7 @@ from useevents.collection.web.finding_work import UNFINISHED
 from useevents.collection.web.guards import MAX_BODY_BYTES
 from useevents.collection.web.site import STAGES, html, json_object
 from useevents.collection.workflow import refusal
+from useevents.collection.workflow.claims import is_taken_late
 from useevents.collection.workflow.hand_backs import finish_for_now, may_skip, skip
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.stage import Stage
@@ -42,7 +43,7 @@ async def show(caller: Caller) -> web.Response:
     recruiter.before_work(visit)
     leaving = Leaving(url, recruiter.if_finished, may_skip(caller.study, visit.worker.id))
     seconds_left = max(0, claim.expires_at - time.time()) if claim.state == "open" else 0
-    return html(form.page(frame(seconds_left, caller.header(claim), leaving)))
+    return html(form.page(frame(seconds_left, caller.header(claim), leaving, _if_late(caller, claim))))
 
 
 async def check(caller: Caller) -> web.Response:
@@ -86,6 +87,18 @@ async def finish(caller: Caller) -> web.Response:
         finish_for_now(caller.study, caller.visit, caller.claim())
         caller.recruiter.turn_away(caller.visit, refusal.finished_for_now("", caller.link))
     raise caller.go("/finished")
+
+
+def _if_late(caller: Caller, claim: Claim) -> str:
+    hours = caller.study.settings.stages[claim.stage].late_hours
+    if claim.state == "expired" and not is_taken_late(caller.study, claim):
+        return "This item can no longer be taken. Skip it, or finish for now."
+    if claim.sitting_id is not None:
+        return Frame.if_late
+    if not hours:
+        return "This study takes no late work."
+    unless = "unless the work is closed or a later item runs out too"
+    return f"{Frame.if_late} That holds for {hours:g} hours, {unless}."
 
 
 def _stage(caller: Caller, claim: Claim) -> Stage:

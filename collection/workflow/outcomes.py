@@ -9,7 +9,10 @@ from useevents.events import MAX_TEXT
 
 def outcome_of_reviews(sitting: Sitting) -> Outcome | None:
     """If they stood as they are, with waiting work taken as accepted. None if it is not finished."""
-    if sitting.state == "left":
+    if sitting.is_paid_by_item:
+        return "by_item"
+    if sitting.state == "left" and sitting.rejected == sitting.done:
+        # Someone who timed out cannot be rejected, only left unpaid.
         return "by_item"
     if sitting.rejected == sitting.done:
         return "rejected"

@@ -14,6 +14,7 @@ from useevents.collection.store.sittings import (
     save_sitting,
     sitting_by_id,
     sittings_holding_work,
+    sittings_in_overtime,
     sittings_in_state,
 )
 from useevents.collection.study.folder import Study
@@ -23,7 +24,8 @@ from useevents.collection.workflow.refusal import sitting_over
 
 def live_sittings(study: Study) -> list[Sitting]:
     """Those that may still take work."""
-    return [sitting for sitting in sittings_in_state(study, "live") if sitting.takes_work]
+    going_on = [*sittings_in_state(study, "live"), *sittings_in_overtime(study)]
+    return [sitting for sitting in going_on if sitting.takes_work]
 
 
 def promised_items(study: Study, stage: str, *, arrived_only: bool = False) -> int:
@@ -77,6 +79,7 @@ def set_state(study: Study, sitting: Sitting, state: SittingState, status: str, 
         elif (state == "left") != (outcome == "by_item") or sitting.state == "rejected":
             outcome = None
         columns |= {"state": state, "status": status, "status_at": time.time()}
+        columns |= {"problem": "", "overtime_until": None}
         if outcome != sitting.outcome:
             columns |= {"outcome": outcome, "rejected_at_outcome": sitting.rejected}
     return update_sitting(study, sitting, **columns) if columns else sitting
@@ -96,7 +99,7 @@ def _book(study: Study, sitting: Sitting) -> Sitting:
     state: ledger.EntryState = "sending" if sitting.outcome == "approved" else "reserved"
     if sitting.state == "approved":
         state = "paid"
-    elif sitting.state in ("left", "rejected"):
+    elif sitting.state == "rejected" or sitting.is_paid_by_item:
         state = "void"
     ledger.enter_with_fee(
         study, sitting.key, "reward", listing.reward_cents, listing.fee_cents, state, sitting.worker_id
@@ -113,7 +116,7 @@ def _book_items(study: Study, sitting: Sitting) -> None:
     if before in ledger.SENT:
         return
     settled = sitting.outcome == "by_item"
-    items = sitting.done - (sitting.rejected_at_outcome if settled else 0) if sitting.state == "left" else 0
+    items = sitting.done - (sitting.rejected_at_outcome if settled else 0) if sitting.is_paid_by_item else 0
     if items or before:
         state: ledger.EntryState = "void" if not items else "owed" if settled else "reserved"
         enter_bonus(study, sitting, sitting.items_key, "reward", items * sitting.item_cents, state)

@@ -14,6 +14,7 @@ from useevents.collection.workflow.budget import can_afford
 from useevents.collection.workflow.claims import is_taken_late, release_claims, time_out_claims
 from useevents.collection.workflow.flags import flag_submission
 from useevents.collection.workflow.items import refresh_item
+from useevents.collection.workflow.overtime import resume_sitting
 from useevents.collection.workflow.reviews import approve_trusted_work
 from useevents.collection.workflow.rewards import update_reward
 from useevents.collection.workflow.sittings import require_sitting_takes_work
@@ -46,6 +47,8 @@ def submit(stage: Stage, claim: Claim, record: BaseModel, pasted: int = 0) -> in
 
 def _admit_late_work(study: Study, claim: Claim) -> None:
     """Work that comes after its time limit is still someone's work: keep it while its money is kept."""
+    if claim.sitting_id is not None:
+        resume_sitting(study, claim.sitting_id)
     require_sitting_takes_work(study, claim.sitting_id)
     if not is_taken_late(study, claim):
         message = (

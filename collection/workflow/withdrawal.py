@@ -1,13 +1,18 @@
 """Taking a worker's work out of a study, or their identity."""
 
 from useevents.collection.store.ledger import may_be_owed
+from useevents.collection.store.redos import work_built_on
+from useevents.collection.store.sittings import sittings_of
 from useevents.collection.store.submissions import items_worked_on_by, work_of
 from useevents.collection.store.workers import Worker, forget_name, save_standing
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.admission import is_shut_out
 from useevents.collection.workflow.claims import release_claims_of
 from useevents.collection.workflow.erasure import erase_name, leave_no_trace, require_no_copies
 from useevents.collection.workflow.items import refresh_item
 from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.sittings import update_sitting
+from useevents.collection.workflow.workers import keep_barred
 from useevents.errors import UserError
 
 
@@ -18,6 +23,11 @@ def withdraw(study: Study, worker: Worker) -> int:
         release_claims_of(study, worker.id)
         if waiting := work_of(study, worker.id, include_reviewed=False):
             decide(study, waiting, "set_aside", "The worker withdrew.", automatic=True)
+        if retold := work_built_on(study, worker.id):
+            decide(study, retold, "set_aside", "It kept the words of a worker who withdrew.", automatic=True)
+        for sitting in sittings_of(study, worker.id):
+            if sitting.withdrawal == "asked":
+                update_sitting(study, sitting, withdrawal="confirmed")
         for item_id in items_worked_on_by(study, worker.id):
             refresh_item(study, item_id)
         return len(work_of(study, worker.id, include_reviewed=True))
@@ -32,5 +42,7 @@ def erase(study: Study, worker: Worker) -> None:
         if worker.name != worker.pseudonym:
             require_no_copies(study, worker)
             erase_name(study, worker)
+        if is_shut_out(worker.standing):
+            keep_barred(study, worker, worker.folded_name)
         forget_name(study, worker)
     leave_no_trace(study, f"erase STUDY {worker.pseudonym}")

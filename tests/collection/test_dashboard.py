@@ -169,7 +169,7 @@ def test_a_verdict_on_a_workers_work_spares_what_came_after_it_was_counted(study
     decide(study, [reviewed], "approved")
     path = f"/review/worker/{find_worker(study, 'bulk').id}"
     totals = researcher.get(path).json
-    assert totals == {"name": "bulk", "pending": 1, "reviewed": 1, "latest": waiting}
+    assert totals == {"name": "bulk", "pending": 1, "reviewed": 1, "rejected": 0, "latest": waiting}
     newer = do(study, "bulk", "narration")
 
     done = researcher.post(path, verdict="set_aside", latest=totals["latest"], include_reviewed=True).json

@@ -161,6 +161,71 @@ def test_all_of_a_workers_work_is_set_aside_at_once_and_reopened(study, page, vi
     assert [decision_on(study, one)[0] for one in work] == ["pending", "pending", "approved"]
 
 
+def test_typing_in_the_dialog_never_changes_the_chosen_verdict(study, page, visit):
+    work = narrations(study, "careless", 3)
+    decide(study, work[:1], "approved")
+    visit("/review?worker=careless")
+    wait_for_sheet(page, work[1])
+    page.keyboard.press("w")
+    page.get_by_role("dialog").wait_for()
+    page.keyboard.type("awful\n")
+    expect(page.get_by_role("alert")).to_contain_text("takes no reason")
+    press(page, "Escape", work[1])
+    page.keyboard.press("w")
+    page.get_by_role("radio", name="Reject").check()
+    page.get_by_label("already reviewed").check()
+    expect(page.get_by_role("dialog").get_by_role("button", name="Reject 3")).to_be_visible()
+    page.keyboard.type("careless as ever\n")
+    page.wait_for_selector("#queue[aria-busy=false] .empty")
+    assert {decision_on(study, one) for one in work} == {("rejected", "careless as ever")}
+
+
+def test_a_second_press_gives_no_verdict(study, page, visit):
+    work = narrations(study, "twice", 4)
+    visit("/review?worker=twice")
+    wait_for_sheet(page, work[0])
+    # The second press comes as the next sheet does, however slow the server is.
+    page.evaluate("""() => new MutationObserver((_, watcher) => {
+        watcher.disconnect();
+        const press = new KeyboardEvent("keydown", {key: "a", bubbles: true});
+        setTimeout(() => document.body.dispatchEvent(press), 50);
+    }).observe(document.getElementById("sheet"), {childList: true})""")
+    press(page, "a", work[1])
+    approve = page.get_by_role("button", name="Approve A")
+    approve.click()
+    wait_for_sheet(page, work[2])
+    approve.dispatch_event("click", {"detail": 2})
+    page.keyboard.type("rr\n")
+    expect(page.get_by_role("alert")).to_contain_text("pressed twice")
+    assert [decision_on(study, one)[0] for one in work] == ["approved", "approved", "pending", "pending"]
+
+
+def test_a_stale_tab_is_shown_the_verdict_that_it_would_have_overturned(study, page, visit):
+    first, second = narrations(study, "stale", 2)
+    visit("/review?worker=stale")
+    wait_for_sheet(page, first)
+    decide(study, [first], "rejected", "Copied.")
+    page.keyboard.press("a")
+    expect(page.get_by_role("status")).to_contain_text("has since been rejected")
+    page.wait_for_selector("#queue[aria-busy=false] .sheet[data-verdict=rejected]")
+    assert decision_on(study, first) == ("rejected", "Copied.")
+    press(page, "a", second)
+    assert decision_on(study, first)[0] == "approved"
+
+
+def test_the_keys_work_under_other_alphabets(study, page, visit):
+    work = narrations(study, "layouts", 4)
+    visit("/review?worker=layouts")
+    for key, submission in zip("фαש", work, strict=False):
+        wait_for_sheet(page, submission)
+        page.dispatch_event("body", "keydown", {"key": key, "code": "KeyA"})
+    wait_for_sheet(page, work[3])
+    page.dispatch_event("body", "keydown", {"key": "'", "code": "KeyW"})
+    page.get_by_role("dialog").wait_for()
+    page.dispatch_event("dialog input", "keydown", {"key": "к", "code": "KeyR"})
+    expect(page.get_by_role("radio", name="Reject")).to_be_checked()
+
+
 def test_workers_are_allowed_and_lists_imported_from_the_table(study, page, visit):
     narrations(study, "ticked", 1)
     visit("/workers?name=ticked")

@@ -20,7 +20,7 @@ from useevents.collection.prolific.bonuses import resolve_bonus
 from useevents.collection.prolific.fake.platform import Payment, new_id
 from useevents.collection.prolific.fake.server import Fault
 from useevents.collection.prolific.publishing import set_wish
-from useevents.collection.prolific.reviews import approve_sitting, reject_sitting
+from useevents.collection.prolific.reviews import approve_sitting, reject_sitting, settle_return
 from useevents.collection.store import ledger
 from useevents.collection.store.claims import Claim
 from useevents.collection.store.sitting_payments import unpaid_bonuses
@@ -165,7 +165,7 @@ def test_a_restored_backup_pays_nothing_again(on):
 
 def test_a_late_code_after_a_time_out_is_not_paid_both_ways(on):
     on.publish()
-    (paid, _, _), (unpaid, _, _) = on.sit(3), on.sit(3)
+    (paid, _, _), (unpaid, _, _) = on.sit(2), on.sit(2)
     approve_all(on.study)
     on.fake.time_out(paid)
     on.sync()
@@ -174,7 +174,9 @@ def test_a_late_code_after_a_time_out_is_not_paid_both_ways(on):
     on.sync()
     on.fake.finish(paid), on.fake.finish(unpaid)
     on.sync()
-    assert on.fake.paid() == {paid.participant: REWARD, unpaid.participant: REWARD}
+    approve_sitting(on.study, unpaid.id)
+    on.sync()
+    assert on.fake.paid() == {paid.participant: 200, unpaid.participant: REWARD}
     assert ("paid_by_item", paid.id) in on.findings()
     with pytest.raises(UserError, match="paid as a bonus"):
         approve_sitting(on.study, paid.id)
@@ -318,6 +320,8 @@ def test_whatever_happens_each_item_is_paid_once_within_the_budget(tmp_path_fact
         approve_all(on.study)
         set_wish(on.study, [], "stopped")
         assert on.sync() == []
+        for held in (subject for kind, subject in on.findings() if kind == "returned_finished"):
+            settle_return(on.study, held, withdrawn=False)
         for bonus in unpaid_bonuses(on.study):
             asyncio.run(resolve_bonus(on.study, bonus.key, paid=False))
         assert on.sync() == []

@@ -177,7 +177,7 @@ def test_a_workspace_without_money_is_reported_until_it_has_some(on):
     ("change", "message"),
     [
         ({"narration__reward_cents": 0}, "Set narration.reward_cents"),
-        ({"narration__reward_cents": 13}, "reward_cents to 14 or more"),
+        ({"narration__reward_cents": 13}, "reward_cents to 23 or more"),
         ({"budget__cap_cents": PLACE - 1}, "Raise budget.cap_cents"),
         ({"budget__currency": "GBP"}, "pays in USD"),
     ],
@@ -314,7 +314,7 @@ def test_the_item_of_someone_who_left_returns_to_the_queue(on):
     on.publish()
     submission, visit, _ = on.sit(1)
     claim = on.take(visit)
-    on.fake.time_out(submission)
+    on.fake.give_back(submission)
     on.sync()
     assert claim_by_id(on.study, claim.id).state == "expired"
     assert on.take(visit).cause == "sitting_over"

@@ -70,6 +70,9 @@ class Api:
     def __init__(self, platform: Platform) -> None:
         self.largest_page = 100
         self.bonus_delay_seconds = 0.0
+        self.most_rejections: int | None = None
+        """In one study. Prolific has such a limit, and documents neither its size nor its error."""
+        self.approves_timed_out = True
         self._platform = platform
         self._bulks: dict[str, list[tuple[FakeSubmission, int]]] = {}
 
@@ -156,12 +159,17 @@ class Api:
     def transition_submission(self, call: Call) -> object:
         submission, action = self._submission(call.id), call.body["action"]
         wanted = {"APPROVE": "APPROVED", "REJECT": "REJECTED"}.get(action)
-        if wanted is None or submission.status not in ("AWAITING REVIEW", wanted):
+        is_late = (action, submission.status) == ("APPROVE", "TIMED-OUT") and self.approves_timed_out
+        if wanted is None or not (is_late or submission.status in ("AWAITING REVIEW", wanted)):
             raise Refused(f"Cannot {action} a submission that is {submission.status}.")
         if action == "APPROVE":
             self._platform.approve(submission)
         elif len(call.body.get("message", "")) < 100 or "rejection_category" not in call.body:
             raise Refused("A rejection needs a category and a message of 100 characters or more.")
+        elif self.most_rejections is not None and self.most_rejections <= sum(
+            one.status == "REJECTED" for one in submission.study.submissions if one is not submission
+        ):
+            raise Refused("This study has reached its limit of rejections.")
         else:
             submission.status, submission.rejection = "REJECTED", call.body
         return self.get_submission(call)

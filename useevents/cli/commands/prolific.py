@@ -49,7 +49,8 @@ def _show(study: "Study", as_json: bool = False) -> None:
             [key.replace("_", " ") for key in summaries[0]], (list(row.values()) for row in summaries)
         )
         click.echo(
-            "".join(f"\n{one.subject}: {one.message}" for one in found) or "\nNothing needs your attention."
+            "".join(f"\n{one.subject}: {one.message}\n  {one.command}".rstrip() for one in found)
+            or "\nNothing needs your attention."
         )
     else:
         click.echo("Nothing is on Prolific yet. See 'useevents prolific publish --help'.", err=True)
@@ -198,15 +199,23 @@ def status(folder: Path, as_json: bool) -> None:
 @prolific.command()
 @study_argument
 @click.argument("submission")
-@click.argument("decision", type=click.Choice(["approve", "return", "reject"]))
+@click.argument("decision", type=click.Choice(["approve", "return", "reject", "keep", "withdraw"]))
 @click.option("--reason", default="", help="The participant reads it. A rejection needs one.")
 def decide(folder: Path, submission: str, decision: str, reason: str) -> None:
-    """Settle a submission that says it is done but lacks work.
+    """Settle a submission that waits for you.
 
     approve pays it in full. return asks the participant to give it back, after which any items are paid as
-    a bonus. reject is for one with no work at all. Neither approve nor reject can be undone.
+    a bonus. reject is for one with no work at all, or whose rejection Prolific refused.
+
+    For one that was finished and then returned, keep puts its work back in use and withdraw leaves it out.
+    Both pay for its items. None of these can be undone.
     """
-    from useevents.collection.prolific.reviews import approve_sitting, reject_sitting, request_return
+    from useevents.collection.prolific.reviews import (
+        approve_sitting,
+        reject_sitting,
+        request_return,
+        settle_return,
+    )
     from useevents.collection.study.folder import Study
 
     with Study(folder) as study:
@@ -214,6 +223,8 @@ def decide(folder: Path, submission: str, decision: str, reason: str) -> None:
             approve_sitting(study, submission)
         elif decision == "reject":
             reject_sitting(study, submission, reason)
+        elif decision in ("keep", "withdraw"):
+            settle_return(study, submission, withdrawn=decision == "withdraw")
         else:
             _ask(study, lambda study, client: request_return(study, client, submission, reason))
         _sync_and_show(study)
