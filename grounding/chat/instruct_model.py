@@ -3,12 +3,12 @@
 from typing import Any, cast
 
 import llguidance.hf
-import torch
 from llguidance import LLMatcher
-from transformers import AutoModelForCausalLM, AutoTokenizer, LogitsProcessor, LogitsProcessorList
+from transformers import AutoModelForCausalLM, AutoTokenizer, LogitsProcessorList
 
 from useevents.events import Narration
 from useevents.grounding.backend import Completion, Request, Tokens
+from useevents.grounding.chat.grammar_mask import GrammarMask
 from useevents.grounding.chat.prompt import messages
 from useevents.grounding.chat.reply import CUT_OFF, read_completion, reply_type
 from useevents.hardware import PRECISIONS, choose_device, choose_precision
@@ -37,22 +37,6 @@ def reply_grammar(narration: Narration) -> str:
     return LLMatcher.grammar_from_json_schema(
         schema, overrides={"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
     )
-
-
-class _Grammars(LogitsProcessor):
-    """Allows each reply of a batch only the tokens that its grammar does."""
-
-    def __init__(self, matchers: list[LLMatcher], prompt_length: int) -> None:
-        self._matchers = matchers
-        self._prompt_length = prompt_length
-
-    def __call__(self, input_ids: torch.Tensor, scores: Any) -> Any:
-        for tokens, row, matcher in zip(input_ids, scores, self._matchers, strict=True):
-            if len(tokens) > self._prompt_length and not matcher.is_stopped():
-                matcher.consume_token(int(tokens[-1]))
-            allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
-            row.masked_fill_(allowed.to(row.device) == 0, -torch.inf)
-        return scores
 
 
 class InstructModel:
@@ -87,7 +71,7 @@ class InstructModel:
         matchers = [LLMatcher(self._vocabulary, reply_grammar(each), log_level=0) for each in narrations]
         written = self._model.generate(
             **batch,
-            logits_processor=LogitsProcessorList([_Grammars(matchers, length)]),
+            logits_processor=LogitsProcessorList([GrammarMask(matchers, length)]),
             max_new_tokens=min(self._max_tokens, self._context - length),
             do_sample=sample,
             temperature=_RETRY_TEMPERATURE if sample else None,

@@ -8,12 +8,10 @@ from pydantic import BaseModel
 
 from useevents.events import Narration
 from useevents.grounding.backend import Request
+from useevents.grounding.chat.client import Message, most_tokens
 from useevents.grounding.chat.reply import FullReply, ShortReply, reply_type
 
-Message = dict[str, str]
-
 MAX_MISTAKE = 300
-_MOST_TOKENS_AROUND_MESSAGE = 32
 _DATA = files("useevents.grounding") / "data"
 # Chat templates' special tokens open with one of these. As JSON escapes they mean the same and open nothing.
 _ESCAPES = {ord("<"): "\\u003c", ord("["): "\\u005b"}
@@ -48,7 +46,7 @@ def most_prompt_tokens(narration: Narration) -> int:
     """A bound for any tokenizer and any attempt: a token is at least a byte, and the schema is billed too."""
     longest = messages(Request(narration=narration, mistake="<" * MAX_MISTAKE))
     schema = json.dumps(reply_type(narration.kind).model_json_schema())
-    return len(schema) + sum(len(turn["content"].encode()) + _MOST_TOKENS_AROUND_MESSAGE for turn in longest)
+    return len(schema) + most_tokens(longest)
 
 
 def _question(narration: Narration, mistake: str | None) -> Message:
