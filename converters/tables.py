@@ -10,11 +10,9 @@ from pathlib import Path
 
 from useevents.converters.columns import Columns, IsColumn, column_key, listing
 from useevents.converters.records import FENCE, Row, json_rows, parquet_rows
-from useevents.converters.spreadsheets import MAX_COLUMNS, Grid, unguard, workbook_sheets, write_sheet
+from useevents.converters.spreadsheets import MAX_COLUMNS, Grid, unguard, workbook_sheets
 from useevents.errors import UserError
 from useevents.files import read_text
-
-__all__ = ["NoHeader", "read_cells", "read_rows", "write_sheet"]
 
 MAX_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"

@@ -13,7 +13,7 @@ from useevents.collection.store.payouts import (
 )
 from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
-from useevents.converters.tables import write_sheet
+from useevents.converters.spreadsheets import write_sheet
 from useevents.errors import UserError
 
 

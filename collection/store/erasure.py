@@ -11,6 +11,12 @@ from useevents.collection.store.database import Database
 _SPARED = ("workers", "meta", "objects")
 _OWN_ITEMS = "SELECT item_id FROM submissions WHERE worker_id = :worker AND item_id IS NOT NULL"
 _NARRATED = f"{_OWN_ITEMS} AND stage = 'narration'"
+_SENT_ON = (
+    "json_extract(payload, '$.start') IS NOT NULL AND EXISTS (SELECT 1 FROM redos r CROSS JOIN submissions s "
+    "ON s.id = r.submission_id WHERE r.item_id = claims.item_id AND s.worker_id = :worker "
+    "AND s.submitted_at < claims.started_at)"
+)
+"""Whether a claim's form started from the worker's corrections."""
 
 
 class Cell(NamedTuple):
@@ -29,7 +35,8 @@ def rewrite_texts(db: Database, worker_id: int, rewrite: Callable[[Cell], str]) 
 def blank_work(db: Database, worker_id: int, blank: Callable[[Cell], str]) -> None:
     """Pass through `blank` what a worker wrote, and all that was made from it."""
     asked = {"worker": worker_id}
-    own = "SELECT id FROM submissions WHERE worker_id = :worker"
+    retold = f"SELECT id FROM claims WHERE {_SENT_ON}"
+    own = f"SELECT id FROM submissions WHERE worker_id = :worker OR claim_id IN ({retold})"
     their_events = f"item_id IN ({_NARRATED}) OR grounding_id IN ({own})"
     for sql in (
         f"DELETE FROM fingerprints WHERE submission_id IN ({own})",
@@ -56,7 +63,7 @@ def _rewrite(db: Database, worker_id: int, items: str, rewrite: Callable[[Cell],
     with _unprotected(db):
         for table, columns in _tables(db):
             for column in (name for name in columns if columns[name] == "TEXT"):
-                new = f"rewritten('{table}', '{column}', {column}, {_ties(columns, items)})"
+                new = f"rewritten('{table}', '{column}', {column}, {_ties(table, columns, items)})"
                 db.connection.execute(
                     f"UPDATE {table} SET {column} = {new} WHERE {column} != '' AND {new} != {column}",
                     {"worker": worker_id},
@@ -70,15 +77,15 @@ def _tables(db: Database) -> Iterator[tuple[str, dict[str, str]]]:
             yield table, db.pairs("SELECT name, type FROM pragma_table_info(?)", table)
 
 
-def _ties(columns: dict[str, str], items: str) -> str:
-    """SQL for whether a row is the worker's, is about one of `items`, or is a planted copy of their work."""
+def _ties(table: str, columns: dict[str, str], items: str) -> str:
+    """SQL for whether a row is the worker's, is about one of `items`, or is a copy of their work."""
     sources = f"SELECT event_id FROM items WHERE id IN ({_OWN_ITEMS})"
-    planted = f"item_id IS NULL AND json_extract(payload, '$.planted.source') IN ({sources})"
-    claims = f"SELECT id FROM claims WHERE worker_id = :worker OR item_id IN ({items}) OR ({planted})"
+    copied = f"(item_id IS NULL AND json_extract(payload, '$.planted.source') IN ({sources})) OR ({_SENT_ON})"
+    claims = f"SELECT id FROM claims WHERE worker_id = :worker OR item_id IN ({items}) OR {copied}"
     ties = {
         "worker_id": "worker_id = :worker",
         "item_id": f"item_id IN ({items})",
-        "payload": f"({planted})" if "item_id" in columns else "0",
+        "payload": copied if table == "claims" else "0",
         "claim_id": f"claim_id IN ({claims})",
         "submission_id": f"submission_id IN (SELECT id FROM submissions WHERE claim_id IN ({claims}))",
     }

@@ -1,6 +1,5 @@
 """Items: events in the making."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -15,10 +14,6 @@ ITEM_STATES: tuple[ItemState, ...] = get_args(ItemState)
 _FREE = (
     f"kind = ? AND state = ? AND wants_grounding AND +id NOT IN {KEPT_FOR_AUTHOR} "
     "AND NOT EXISTS (SELECT 1 FROM claims WHERE item_id = items.id AND claims.state = 'open')"
-)
-_SEARCHED = " || char(10) || ".join(
-    f"json_extract(s.record, '$.{path}')"
-    for path in ("phrase", "narration", "primary.name", "secondary.name")
 )
 
 
@@ -111,16 +106,4 @@ def free_items_known_to(db: Database, kind: Kind, state: ItemState) -> dict[int,
         "SELECT worker_id, item_id FROM submissions WHERE item_id IN free AND +worker_id IS NOT NULL UNION "
         "SELECT worker_id, item_id FROM hand_backs WHERE item_id IN free AND skipped) GROUP BY 1",
         *(kind, state),
-    )
-
-
-def search_items(db: Database, text: str, kind: Kind | None, state: ItemState | None) -> list[int]:
-    """The newest first, by their id or their narration's words."""
-    pattern = "%" + re.sub(r"[\\%_]", r"\\\g<0>", text) + "%"
-    return db.column(
-        "SELECT id FROM items i WHERE (?1 IS NULL OR kind = ?1) AND (?2 IS NULL OR state = ?2) "
-        "AND (?3 = '%%' OR event_id LIKE ?3 ESCAPE '\\' OR EXISTS (SELECT 1 FROM submissions s "
-        f"WHERE s.item_id = i.id AND s.stage = 'narration' AND {_SEARCHED} LIKE ?3 ESCAPE '\\')) "
-        "ORDER BY id DESC",
-        *(kind, state, pattern),
     )

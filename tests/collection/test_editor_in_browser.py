@@ -11,6 +11,7 @@ from tests.support.fake_openai import FakeOpenAI
 from tests.support.researcher import Researcher
 from tests.support.studies import Server, approve_all, do, draft_unchanged, make_study
 from useevents.collection.store.events import usable_event
+from useevents.collection.store.submissions import narration_of, submission_by_id
 from useevents.collection.workflow.reviews import decide, undo
 from useevents.events import split_event
 
@@ -44,6 +45,7 @@ def test_an_event_is_found_mended_and_put_back_and_a_stale_tab_overwrites_nothin
     page.get_by_role("button", name="Hold it back again").click()
     expect(page.get_by_text("Exports hold this back")).to_be_visible()
     page.get_by_role("link", name="Edit").click()
+    expect(page.get_by_label("The player types")).to_have_value(original.phrase)
     stale = page.context.new_page()
     stale.goto(page.url)
 
@@ -82,6 +84,22 @@ def waiting(study, stage):
         approve_all(study), draft_unchanged(study)
         study.execute("UPDATE items SET wants_grounding = 0 WHERE id < ?", newest(study))
         return do(study, "grounder", "grounding", grounding)
+
+
+@pytest.mark.parametrize("stage", ["grounding", "narration"])
+def test_work_is_mended_and_approved_from_the_queue(study, page, stage):
+    submission = waiting(study, stage)
+    record = submission_by_id(study, submission).record
+    page.goto(f"{study.url}/dashboard/review?stage={stage}")
+    page.get_by_role("button", name="Mend and approve").click()
+    expect(page.get_by_label("The player types")).to_have_value(make_event().phrase)
+    page.get_by_label("The player types").fill("hone the sickle")
+    page.get_by_role("button", name=f"Save and approve the {stage}").click()
+    expect(page).to_have_url(f"{study.url}/dashboard/review?stage={stage}")
+    expect(page.get_by_text("Nothing waits for review")).to_be_visible()
+    after = submission_by_id(study, submission)
+    assert (after.verdict, after.record) == ("approved", record)
+    assert narration_of(study, after.item_id).phrase == "hone the sickle"
 
 
 def test_saving_twice_edits_once_and_never_overturns_a_verdict(study):

@@ -8,13 +8,15 @@ from tests.support.events import final, thing
 from tests.support.studies import configure, do, ready_to_ground, take
 from useevents.collection.dashboard.history import item_history, shown_work
 from useevents.collection.stages.attention import FEWEST_OWN_SOURCES
+from useevents.collection.store.submissions import narration_of
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.redos import send_for_redo
 from useevents.collection.workflow.reviews import decide
 from useevents.collection.workflow.withdrawal import erase
 from useevents.collection.workflow.workers import ensure_worker, find_worker
 from useevents.errors import UserError
-from useevents.events import Invalid
+from useevents.events import Grounding, Invalid
 
 
 @pytest.mark.parametrize("name", ["Zebedee Quill", "zebedee", "zebedee@mail.example", "zebedee-q7"])
@@ -95,3 +97,13 @@ def test_erased_text_leaves_the_planted_copies_that_others_were_given(study):
     command("workers", "withdraw", study.folder, "leaver", "--erase-text", "--yes")
     assert not files_with(study.folder, "play xylo")
     assert all(shown_work(study, one) for one in study.column("SELECT submission_id FROM planted"))
+
+
+def test_erased_text_leaves_a_grounding_that_started_from_it_and_the_narration_stays(study):
+    ready_to_ground(study)
+    narration, kept = narration_of(study, 1), Grounding(external="{actor} plays xylo music.")
+    send_for_redo(study, do(study, "leaver", "grounding", kept), "", back=False)
+    decide(study, [do(study, "next", "grounding", kept)], "approved")
+    command("workers", "withdraw", study.folder, "leaver", "--erase-text", "--yes")
+    assert not files_with(study.folder, "xylo")
+    assert narration_of(study, 1) == narration

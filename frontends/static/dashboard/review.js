@@ -17,6 +17,7 @@ let unseenUntil = 0;
 // The decisions made in this tab, kept across reloads so that U still takes back the last one.
 const undoKey = `useevents-undo-${document.querySelector("main").dataset.study}`;
 const leftKey = `${undoKey}-left`;
+const filtersKey = `${undoKey}-filters`;
 const undoable = () => JSON.parse(sessionStorage.getItem(undoKey) ?? "[]");
 const setUndoable = (decisions) => sessionStorage.setItem(undoKey, JSON.stringify(decisions));
 
@@ -69,6 +70,11 @@ async function decideForWorker() {
   await afterDecision(await askVerdict({ title, ...counts }, (answers) => post(url, { ...answers, latest })));
 }
 
+function mend() {
+  sessionStorage.setItem(filtersKey, location.search);
+  location.assign(queue.openSheet().dataset.mend);
+}
+
 async function undo(decision) {
   const result = await post("/dashboard/review/undo", { decision });
   setUndoable(undoable().filter((other) => other !== decision));
@@ -87,6 +93,7 @@ async function showAfresh() {
 
 const ACTIONS = {
   a: { run: approve, possible: queue.openSheet },
+  m: { run: mend, possible: () => queue.openSheet()?.dataset.mend },
   s: { run: () => decideWithReason("set_aside"), possible: queue.openSheet },
   r: { run: () => decideWithReason("rejected"), possible: queue.openSheet },
   w: { run: decideForWorker, possible: () => queue.openSheet()?.dataset.worker },
@@ -142,6 +149,10 @@ async function waitForWork() {
   else setTimeout(waitForWork, LOOK_AGAIN_MS);
 }
 
+// The editor comes back to the whole queue.
+const filters = sessionStorage.getItem(filtersKey);
+sessionStorage.removeItem(filtersKey);
+if (filters && !location.search) location.replace(filters);
 // What a verdict left unchanged is still said after the reload that followed it.
 if (leftKey in sessionStorage) toast(sessionStorage.getItem(leftKey), true);
 sessionStorage.removeItem(leftKey);
