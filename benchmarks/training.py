@@ -3,15 +3,17 @@
     python benchmarks/training.py [--examples N] [--held-out N] [--budget N] [--baselines NAME...]
 
 Each trains bart-base on the same recipe I examples, in a process of its own, with batches of eight and the
-same learning rate. Only training steps are timed. Each model then scores the same held-out labels. The
-baseline `exact_gradient` is `train` itself with `--skip-gradient 0`.
+same learning rate. Only training steps are timed. Each model then scores the same held-out labels. Every
+baseline but `defaults` has the dropout and precision of `train`.
 """
 
 import argparse
 import json
 import multiprocessing
 import os
+import platform
 import random
+import re
 import resource
 import subprocess
 import sys
@@ -34,16 +36,17 @@ from useevents.hardware import choose_device, has_bf16
 from useevents.progress import note
 from useevents.training.models.batches import Schedule
 from useevents.training.models.losses import Pair, TokenLosses
+from useevents.training.models.pretrained import positions
 from useevents.training.models.run_record import TrainSettings
 from useevents.training.models.trainer import train
 from useevents.training.models.world_model import WorldModel
-from useevents.training.tasks.catalogue import DEFAULT_BUDGET
+from useevents.training.tasks.catalogue import DEFAULT_BUDGET, DEFAULT_MODEL
 from useevents.training.tasks.folder import Reference, TaskFolder
 from useevents.training.tasks.tokens import load_tokenizer, token_counter
 
 LIGHT = Path(__file__).resolve().parents[2] / "shared" / "light"
 BATCH_SIZE = TrainSettings(recipe="I").batch_size
-BASELINES = ("defaults", "best_flags", "length_grouping", "exact_gradient")
+BASELINES = ("defaults", "best_flags", "length_grouping")
 Texts = list[tuple[str, str]]
 
 
@@ -56,11 +59,15 @@ def ours(tasks: Path, settings: TrainSettings, held_out: Texts, scratch: Path) -
 def stock(
     name: str, examples: Texts, held_out: Texts, scratch: Path, flags: dict[str, Any]
 ) -> dict[str, float]:
-    model = AutoModelForSeq2SeqLM.from_pretrained(name)
+    dropout = {"attention_dropout": 0.0, "activation_dropout": 0.0} if flags else {}
+    model = AutoModelForSeq2SeqLM.from_pretrained(name, **dropout)
     tokenizer = AutoTokenizer.from_pretrained(name, truncation_side="left")
 
     def encoded(texts: Texts) -> list[Any]:
-        return [tokenizer(text, text_target=label, truncation=True, max_length=1024) for text, label in texts]
+        return [
+            tokenizer(text, text_target=label, truncation=True, max_length=positions(model))
+            for text, label in texts
+        ]
 
     rows = encoded(examples)
     trainer = Seq2SeqTrainer(
@@ -145,35 +152,44 @@ def texts_of(tasks: Path, settings: TrainSettings, held_out: int) -> tuple[Texts
     )
 
 
-def in_own_process(function: Any, *arguments: Any) -> dict[str, float]:
+def in_own_process(function: Any, *arguments: Any) -> dict[str, Any]:
     """So that memory is measured apart, and the allocator settings of one do not reach the others."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        figures: dict[str, float] = pool.submit(function, *arguments).result()
+        figures: dict[str, Any] = pool.submit(function, *arguments).result()
     return figures
+
+
+def machine() -> dict[str, Any]:
+    listing = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", listing.read_text()) if listing.exists() else None
+    return {
+        "processor": named[1] if named else platform.processor(),
+        "instructions": torch.backends.cpu.get_cpu_capability(),
+        "bf16": has_bf16(torch.device("cpu")),
+        "threads": torch.get_num_threads(),
+        "load_average": os.getloadavg()[1],
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--examples", type=int, default=16)
-    parser.add_argument("--held-out", type=int, default=16)
-    parser.add_argument("--budget", type=int, help="default: that of `train`")
+    parser.add_argument("--examples", type=int, default=24)
+    parser.add_argument("--held-out", type=int, default=8)
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--budget", type=int, default=512, help="at 1024 the stock defaults need 17 GB")
     parser.add_argument("--tasks", type=Path, help="default: built from ../shared/light")
     parser.add_argument("--baselines", nargs="+", choices=BASELINES, default=BASELINES[:2])
     options = parser.parse_args()
-    settings = TrainSettings(recipe="I", max_steps=options.examples // BATCH_SIZE, budget=options.budget)
+    settings = TrainSettings(
+        recipe="I", model=options.model, max_steps=options.examples // BATCH_SIZE, budget=options.budget
+    )
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         tasks = options.tasks or build_tasks(scratch / "tasks")
         examples, held_out = texts_of(tasks, settings, options.held_out)
         runs = {"train": in_own_process(ours, tasks, settings, held_out, scratch)}
         for name in options.baselines:
-            if name == "exact_gradient":
-                exact = settings.model_copy(update={"skip_gradient": 0})
-                runs[name] = in_own_process(ours, tasks, exact, held_out, scratch / name)
-            else:
-                runs[name] = in_own_process(
-                    stock, settings.model, examples, held_out, scratch, flags_of(name)
-                )
+            runs[name] = in_own_process(stock, settings.model, examples, held_out, scratch, flags_of(name))
     for name, run in runs.items():
         run["examples_per_second"] = len(examples) / run["seconds"]
         if name != "train":
@@ -182,8 +198,8 @@ def main() -> None:
     summary = {
         "ratio": runs[options.baselines[0]]["ratio"],
         "examples": len(examples),
-        "threads": torch.get_num_threads(),
-        "load_average": os.getloadavg()[1],
+        "budget": options.budget,
+        **machine(),
     }
     print(json.dumps(summary | runs))
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from accelerate import PartialState
 
 from useevents.progress import note
+from useevents.training.evaluation.marking import present_splits
 from useevents.training.evaluation.results import Results, compare
 from useevents.training.evaluation.scores import SCORES_FORMAT_VERSION, ModelScores
-from useevents.training.evaluation.scoring import evaluate, present_splits
+from useevents.training.evaluation.scoring import evaluate
 from useevents.training.models.batches import Schedule
 from useevents.training.models.folder import ModelFolder
 from useevents.training.models.run_record import (

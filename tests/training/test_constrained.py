@@ -8,7 +8,7 @@ from tests.support.tiny_bart import tiny_settings, tiny_tasks, trained_bart
 from useevents.training.evaluation.results import compare
 from useevents.training.evaluation.scoring import evaluate
 from useevents.training.evaluation.tables import all_tables
-from useevents.training.models.constrained import constrained_updates
+from useevents.training.models.constrained import constrained_updates, guided_updates
 from useevents.training.models.run_record import EvaluationSettings
 from useevents.training.models.trainer import train
 from useevents.training.models.world_model import WorldModel
@@ -40,7 +40,7 @@ def steered(model, texts):
             logits[row, -1, tokens[min(at, len(tokens) - 1)]] += 1000
 
     with model.model.lm_head.register_forward_hook(push):
-        return constrained_updates(model, ["wait"] * len(texts), max_new_tokens=max(map(len, wanted)) + 9)
+        return guided_updates(model, ["wait"] * len(texts), max_new_tokens=max(map(len, wanted)) + 9)
 
 
 @pytest.mark.parametrize("limit", [3, 12, 60])
@@ -48,6 +48,15 @@ def test_updates_parse_wherever_the_token_limit_falls(model, examples, limit):
     inputs = [example.input for example in examples]
     assert not all(map(parse_update, model.generate(inputs, max_new_tokens=limit)))
     assert all(map(parse_update, constrained_updates(model, inputs, max_new_tokens=limit)))
+
+
+@pytest.mark.parametrize("limit", [2, 9, 60])
+def test_the_fast_decoder_writes_what_transformers_does(model, examples, limit):
+    inputs = [example.input for example in examples]
+    batch = model.tokenizer(inputs, padding=True, return_tensors="pt")
+    stock = model.texts(model.model.generate(**batch, max_length=limit + 1).tolist())
+    with model.model.lm_head.register_forward_hook(lambda *_: pytest.fail("It ran in torch.")):
+        assert model.generate(inputs, max_new_tokens=limit) == stock
 
 
 def test_the_constraint_leaves_every_true_update_as_it_is(model, examples):

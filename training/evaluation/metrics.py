@@ -15,8 +15,11 @@ _ARTICLES = {"a", "an", "the"}
 
 
 def judge(example: Example, answer: str) -> Ratios:
-    if TASKS[example.task].group != "update":
+    if TASKS[example.task].group == "narration":
         return {"f1": (word_f1(answer, example.label), 1)}
+    if TASKS[example.task].group == "environment":
+        exact = _changes(answer) == _changes(example.label)
+        return {"exact_match": (exact, 1), "f1": (word_f1(answer, example.label), 1)}
     verdict = apply_update(example.graph, answer)
     wanted, given = _changes(example.label), _changes(answer)
     exact = verdict.parses and given == wanted

@@ -10,7 +10,14 @@ from matplotlib.figure import Figure
 from useevents.files import atomic_file
 from useevents.progress import note
 from useevents.training.evaluation.results import Results
-from useevents.training.evaluation.tables import LEGEND, TABLE_3, all_tables, measured, metric_of
+from useevents.training.evaluation.tables import (
+    LEGEND,
+    TABLE_3,
+    all_tables,
+    coverage_table,
+    measured,
+    metric_of,
+)
 from useevents.training.models.run_record import write_json
 from useevents.training.tasks.catalogue import Split
 
@@ -23,9 +30,14 @@ def write_report(results: Results, folder: Path, *, with_paper: bool) -> None:
     page = templates.get_template("report.html").render(
         results=results,
         legend=LEGEND,
-        curves=_image(_validation_curves(results)),
+        curves=results.has_runs and _image(_validation_curves(results)),
+        coverage=coverage_table(results),
         sections=[
-            (split, _image(_perplexities(results, split)), all_tables(results, split, with_paper=with_paper))
+            (
+                split,
+                results.has_runs and _image(_perplexities(results, split)),
+                all_tables(results, split, with_paper=with_paper),
+            )
             for split in results.splits
         ],
     )

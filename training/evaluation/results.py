@@ -6,11 +6,11 @@ from itertools import chain
 from pydantic import BaseModel
 
 from useevents.training.evaluation.intervals import Estimate, Tally, difference, estimate, tally
-from useevents.training.evaluation.scores import PERPLEXITY, ModelScores, ProbeScores, Sample
+from useevents.training.evaluation.scores import PERPLEXITY, Coverage, ModelScores, ProbeScores, Sample
 from useevents.training.models.run_record import EvaluationSettings, RunRecord
 from useevents.training.tasks.catalogue import Split
 
-RESULTS_FORMAT_VERSION = 1
+RESULTS_FORMAT_VERSION = 2
 
 
 class Metric(Estimate):
@@ -29,6 +29,8 @@ class ProbeResult(BaseModel):
 class ModelResult(BaseModel):
     name: str
     runs: list[RunRecord]
+    """Empty for predictions and LLMs, which have a coverage instead."""
+    coverage: Coverage | None
     splits: dict[Split, dict[str, ProbeResult]]
 
 
@@ -37,6 +39,11 @@ class Results(BaseModel):
     tasks_hash: str
     settings: EvaluationSettings
     models: list[ModelResult]
+
+    @property
+    def has_runs(self) -> bool:
+        """Only trained models have perplexities and learning curves."""
+        return any(model.runs for model in self.models)
 
     @property
     def splits(self) -> list[Split]:
@@ -52,7 +59,8 @@ def compare(models: Mapping[str, Sequence[ModelScores]]) -> Results:
         models=[
             ModelResult(
                 name=name,
-                runs=[scores.run for scores in runs],
+                runs=[scores.run for scores in runs if scores.run],
+                coverage=runs[0].coverage,
                 splits={
                     split: {
                         probe: _probe_result(

@@ -8,7 +8,7 @@ from useevents.training.evaluation.intervals import Tally
 from useevents.training.models.run_record import EvaluationSettings, RunRecord
 from useevents.training.tasks.catalogue import TASKS, Group, Split
 
-SCORES_FORMAT_VERSION = 1
+SCORES_FORMAT_VERSION = 2
 PERPLEXITY = "perplexity"
 CONSTRAINED = "constrained/"
 """Begins the name of a metric of updates that were decoded so as to parse."""
@@ -65,9 +65,21 @@ class ProbeScores(BaseModel):
     samples: list[Sample]
 
 
+class Coverage(BaseModel):
+    """How much of what was asked a system other than a trained model answered."""
+
+    expected: int
+    missing: list[str]
+    unknown: list[str] = []
+    """Ids that the task folder does not have."""
+    not_chosen: int = 0
+    """Predictions for its other splits, or for examples past the limit."""
+
+
 class ModelScores(BaseModel):
     format_version: int = SCORES_FORMAT_VERSION
-    run: RunRecord
+    run: RunRecord | None = None
+    coverage: Coverage | None = None
     settings: EvaluationSettings
     tasks_hash: str
     splits: dict[Split, dict[str, ProbeScores]]

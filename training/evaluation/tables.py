@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from useevents.events import one_line
 from useevents.training.evaluation.intervals import Estimate
 from useevents.training.evaluation.paper_results import PAPER_NOTICE, PAPER_TABLE_3, TABLE_3_COLUMNS
 from useevents.training.evaluation.results import Metric, ModelResult, Results
@@ -12,7 +13,7 @@ from useevents.training.tasks.catalogue import TASKS, Split
 ABSENT = "–"
 LEGEND = (
     "Brackets hold 95% bootstrap intervals over rooms, or over events for USEEVENTS. "
-    f"{ABSENT} marks what a recipe does not teach, or a split does not hold."
+    f"{ABSENT} marks what a recipe does not teach, a system did not answer, or a split does not hold."
 )
 
 
@@ -37,6 +38,9 @@ TABLE_4 = [
     Column("Game F1, no graph", "game_narration_without_graph", "f1"),
     Column("USEEVENT F1, no graph", "event_narration_without_graph", "f1"),
 ]
+AS_RENDERED = [Column("Game F1", "game_narration", "f1"), Column("USEEVENT F1", "event_narration", "f1")]
+ENVIRONMENT_ANSWERS = [Column("Exact match", "environment", "exact_match"), Column("F1", "environment", "f1")]
+IDS_SHOWN = 3
 UPDATE_METRICS = {
     "exact_match": "Exact match",
     "triple_f1": "Triple F1",
@@ -91,14 +95,19 @@ def table_3(results: Results, split: Split, *, with_paper: bool) -> Iterator[Res
 
 
 def all_tables(results: Results, split: Split, *, with_paper: bool) -> Iterator[ResultTable]:
-    yield from table_3(results, split, with_paper=with_paper)
     narrations = measured(results, TABLE_4)
-    yield from _against_baseline(results, split, "Narrations (Table 4)", narrations, "Say the action back")
+    if results.has_runs:
+        yield from table_3(results, split, with_paper=with_paper)
+    else:
+        narrations = [column for column in narrations if column.metric != PERPLEXITY]
+    for title, columns in (("Narrations (Table 4)", narrations), ("Narrations as rendered", AS_RENDERED)):
+        yield from _against_baseline(results, split, title, columns, "Say the action back")
     for title, probe in (("Game updates", "game_update"), ("USEEVENT updates", "event_update")):
         for way, prefix in (("unconstrained", ""), ("constrained", CONSTRAINED)):
             columns = [Column(heading, probe, prefix + metric) for metric, heading in UPDATE_METRICS.items()]
             yield from _against_baseline(results, split, f"{title}, {way}", columns, "Always NO_MUTATION")
-    if models := [model for model in results.models if "environment" in model.splits[split]]:
+    yield from _against_baseline(results, split, "Environment answers", ENVIRONMENT_ANSWERS, "")
+    if models := [model for model in results.models if metric_of(model, split, ENVIRONMENT[0])]:
         rows = [
             [column.title, *(_cell(metric_of(model, split, column), joiner=" ") for model in models)]
             for column in ENVIRONMENT
@@ -108,18 +117,40 @@ def all_tables(results: Results, split: Split, *, with_paper: bool) -> Iterator[
         )
 
 
+def coverage_table(results: Results) -> Iterator[ResultTable]:
+    def some(ids: list[str]) -> str:
+        shown = [*(one_line(name)[:60] for name in ids[:IDS_SHOWN]), *["…"] * (len(ids) > IDS_SHOWN)]
+        return "\n".join([f"{len(ids):,}", *shown])
+
+    rows = [
+        [model.name, f"{found.expected:,}", some(found.missing), some(found.unknown), f"{found.not_chosen:,}"]
+        for model in results.models
+        if (found := model.coverage)
+    ]
+    if rows:
+        caption = (
+            "A missing answer is marked wrong, but a set with no answers has no scores. Not chosen are "
+            "those for other splits or past the limit. results.json lists every missing and unknown id."
+        )
+        yield ResultTable(
+            "Answers", ["Model", "Expected", "Missing", "Unknown ids", "Not chosen"], rows, caption
+        )
+
+
 def _against_baseline(
     results: Results, split: Split, title: str, columns: list[Column], baseline: str
 ) -> Iterator[ResultTable]:
     if models := [model for model in results.models if any(_metrics(model, split, columns))]:
-        found = {name: probe for model in models for name, probe in model.splits[split].items()}
+        found = {
+            name: probe for model in models for name, probe in model.splits[split].items() if probe.baseline
+        }
         trivial = (
             found[probe].baseline.get(metric.removeprefix(CONSTRAINED)) if probe in found else None
             for _, probe, metric in columns
         )
         rows = [
             *(_row(model, split, columns) for model in models),
-            [baseline, *map(_cell, trivial)],
+            *([[baseline, *map(_cell, trivial)]] if baseline else []),
             ["Examples", *(_size(results, split, column) for column in columns)],
         ]
         yield ResultTable(f"{title}, {split}", _headers(columns), rows)

@@ -1,64 +1,93 @@
 """Decoding graph updates so that they always parse. One that parses may still not execute."""
 
+import json
 from collections.abc import Sequence
-from typing import Any, cast
+from functools import lru_cache
+from typing import Any
 
-import torch
-from transformers import LogitsProcessor
+from llguidance import LLMatcher, LLTokenizer, TokenizerWrapper
 
+from useevents.grounding.chat.grammar_mask import GrammarMask
 from useevents.training.models.run_record import MAX_NEW_TOKENS
 from useevents.training.models.world_model import WorldModel
 from useevents.world.updates import parse_update
-from useevents.world.vocabulary import ADD, DEL, NO_MUTATION
+from useevents.world.vocabulary import ADD, DEL, EDGES, NO_MUTATION, RESERVED_WORDS
 
-# Whatever could become an update does so with one of these, since operations and edges are single tokens.
-_ENDINGS = (" x", " x IS_TYPE x", f"{ADD} x IS_TYPE x", "")
-_MOST_BLANKS = 2
+# Without forcing, the model may spell what must come next with whichever tokens it likes.
+_GRAMMAR = rf"""
+%llguidance {json.dumps({"no_forcing": True})}
+start: UPDATE
+UPDATE: GAP ("{NO_MUTATION}" | LINE (GAP LINE)*) GAP
+LINE: /{ADD}|{DEL}/ SPACE TEXT SPACE /{"|".join(EDGES)}/ SPACE TEXT
+TEXT: (WORD (SPACE WORD)*) & ~/(?s:.*)({"|".join(RESERVED_WORDS)})(?s:.*)/
+WORD: /[^\s\x00-\x1f]+/
+SPACE: / {{1,2}}/
+GAP: /[ \n]{{0,3}}/
+"""
 
 
 def constrained_updates(
     model: WorldModel, inputs: Sequence[str], *, max_new_tokens: int = MAX_NEW_TOKENS
 ) -> list[str]:
-    opening = 1 + (model.model.generation_config.forced_bos_token_id is not None)
-    processor = _LikeliestThatParses(model.tokenizer, opening)
-    answers = model.generate(inputs, max_new_tokens=max_new_tokens, logits_processor=processor)
-    return [answer if parse_update(answer) else _without_last_line(answer) for answer in answers]
+    """Decoding is greedy, so the grammar is needed only where the free answer leaves it."""
+    free = model.generate_tokens(inputs, max_new_tokens=max_new_tokens)
+    answers = dict(zip(inputs, model.texts(free), strict=True))
+    astray = [
+        text
+        for text, row in zip(inputs, free, strict=True)
+        if not (parse_update(answers[text]) or _fits(model, row))
+    ]
+    if astray:
+        answers.update(zip(astray, guided_updates(model, astray, max_new_tokens=max_new_tokens), strict=True))
+    return [_whole_lines(answers[text]) for text in inputs]
 
 
-class _LikeliestThatParses(LogitsProcessor):
-    """Decoding is greedy, so it is enough to ask the engine's own parser about tokens until one fits."""
-
-    def __init__(self, tokenizer: Any, opening: int) -> None:
-        self._decode = tokenizer.backend_tokenizer.decode
-        self._end, self._size = tokenizer.eos_token_id, len(tokenizer)
-        self._special = set(tokenizer.all_special_ids)
-        self._opening = opening
-
-    def __call__(self, input_ids: torch.LongTensor, scores: torch.FloatTensor) -> torch.FloatTensor:
-        if input_ids.shape[1] < self._opening:
-            return scores
-        chosen = torch.full_like(scores, -torch.inf)
-        for row, written in enumerate(input_ids[:, self._opening :].tolist()):
-            chosen[row, self._end if self._end in written else self._choose(written, scores[row])] = 0
-        return cast(torch.FloatTensor, chosen)
-
-    def _choose(self, written: list[int], scores: torch.Tensor) -> int:
-        if self._fits(written, likeliest := int(scores.argmax())):
-            return likeliest
-        ranked: list[int] = scores.argsort(descending=True).tolist()
-        return next(token for token in ranked if self._fits(written, token))
-
-    def _fits(self, written: list[int], token: int) -> bool:
-        if token == self._end:
-            return parse_update(self._decode(written)) is not None
-        if token in self._special or token >= self._size:
-            return False
-        text = self._decode([*written, token])
-        if len(text) - len(text.rstrip()) > _MOST_BLANKS or not text:
-            return False
-        return any(parse_update(text + ending) for ending in _ENDINGS)
+def guided_updates(model: WorldModel, inputs: Sequence[str], *, max_new_tokens: int) -> list[str]:
+    """The likeliest token that the grammar allows, at every step."""
+    mask = GrammarMask([_matcher(model) for _ in inputs], 1 + _markers(model))
+    return list(
+        map(_whole_lines, model.generate(inputs, max_new_tokens=max_new_tokens, logits_processor=mask))
+    )
 
 
-def _without_last_line(cut_short: str) -> str:
+def _fits(model: WorldModel, row: list[int]) -> bool:
+    written = row[_markers(model) :]
+    return _matcher(model).validate_tokens(written) == len(written)
+
+
+def _markers(model: WorldModel) -> int:
+    return int(model.model.generation_config.forced_bos_token_id is not None)
+
+
+def _matcher(model: WorldModel) -> LLMatcher:
+    return LLMatcher(_vocabulary(model.tokenizer, model.model.config.vocab_size), _GRAMMAR, log_level=0)
+
+
+@lru_cache(maxsize=4)
+def _vocabulary(tokenizer: Any, size: int) -> LLTokenizer:
+    return LLTokenizer(TokenizerWrapper(_Spellings(tokenizer, size)), slices=[])
+
+
+class _Spellings:
+    """What each token adds to a decoded text. llguidance's own reader knows only some kinds of tokenizer."""
+
+    def __init__(self, tokenizer: Any, size: int) -> None:
+        self._backend = tokenizer.backend_tokenizer
+        self.eos_token_id, self.bos_token_id = tokenizer.eos_token_id, None
+        # A model may have more rows than its tokenizer has tokens.
+        self.special_token_ids = [*tokenizer.all_special_ids, *range(len(tokenizer), size)]
+        # After another token, since a decoder may strip the space from the first.
+        before = tokenizer.convert_tokens_to_ids(ADD)
+        pairs = self._backend.decode_batch([[before, token] for token in range(size)], False)
+        self.tokens = [text.removeprefix(ADD).encode() for text in pairs]
+
+    def __call__(self, text: str) -> list[int]:
+        tokens: list[int] = self._backend.encode(text, add_special_tokens=False).ids
+        return tokens
+
+
+def _whole_lines(answer: str) -> str:
     """The token limit can fall in the middle of a line."""
-    return cut_short[: max(cut_short.rfind(ADD), cut_short.rfind(DEL), 0)].strip() or NO_MUTATION
+    if parse_update(answer):
+        return answer
+    return answer[: max(answer.rfind(ADD), answer.rfind(DEL), 0)].strip() or NO_MUTATION

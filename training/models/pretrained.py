@@ -1,5 +1,7 @@
 """Loading a Hugging Face seq2seq model, and readying it for the tasks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -10,21 +12,27 @@ from transformers.utils import logging
 
 from useevents.errors import UserError
 from useevents.training.models.run_record import MAX_NEW_TOKENS
-from useevents.training.tasks.catalogue import DEFAULT_BUDGET
+from useevents.training.tasks.catalogue import DEFAULT_BUDGET, DEFAULT_MODEL
 from useevents.training.tasks.tokens import added_tokens
 
 
 def load_pretrained(name: str) -> tuple[Any, Any]:
     """The model, in fp32, and its tokenizer, to which a worker's "</s>" is text."""
-    logging.disable_progress_bar()
-    try:
+    with loading(name, "seq2seq", DEFAULT_MODEL):
         model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
         return model, AutoTokenizer.from_pretrained(name, split_special_tokens=True)
+
+
+@contextmanager
+def loading(name: str, kind: str, example: str) -> Iterator[None]:
+    logging.disable_progress_bar()
+    try:
+        yield
     except (OSError, ValueError, SafetensorError) as error:
         reason = str(error).strip().splitlines()[0][:160]
         raise UserError(
-            f"Could not load '{name}' as a seq2seq model ({reason}). "
-            "Give a Hugging Face name such as facebook/bart-base, or a model's folder."
+            f"Could not load '{name}' as a {kind} model ({reason}). "
+            f"Give a Hugging Face name such as {example}, or a model's folder."
         ) from None
 
 

@@ -6,12 +6,14 @@ text = render_input(scene, named, prompt, graph=False, budget=model.budget, coun
 """
 
 from collections.abc import Sequence
+from functools import cached_property, partial
 from pathlib import Path
 
 from transformers import LogitsProcessor, LogitsProcessorList
 
 from useevents.errors import UserError
 from useevents.hardware import choose_device
+from useevents.training.models.fast_bart import FastBart, can_convert
 from useevents.training.models.losses import TokenLosses, encode, input_ids
 from useevents.training.models.pretrained import load_pretrained, positions
 from useevents.training.models.run_record import MAX_NEW_TOKENS, read_record
@@ -44,17 +46,36 @@ class WorldModel:
 
         Each row opens with the decoder's start token and, for BART, a forced <s>.
         """
+        if logits_processor is None:
+            return self.texts(self.generate_tokens(inputs, max_new_tokens=max_new_tokens))
+        return self.texts(self._stock(inputs, max_new_tokens, [logits_processor]))
+
+    def generate_tokens(self, inputs: Sequence[str], *, max_new_tokens: int) -> list[list[int]]:
+        """Each answer from after the decoder's start token up to its end token, if it came to one."""
+        if not self._fast:
+            return self._stock(inputs, max_new_tokens, [])
+        rows = [input_ids(self.tokenizer, text) for text in inputs]
+        return self._fast.generate(rows, self._longest(max_new_tokens))
+
+    def texts(self, rows: Sequence[list[int]]) -> list[str]:
+        decode = partial(self.tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return [decode(row).strip() for row in rows]
+
+    @cached_property
+    def _fast(self) -> FastBart | None:
+        return FastBart(self.model, self.tokenizer) if can_convert(self.model, self.tokenizer) else None
+
+    def _stock(self, inputs: Sequence[str], most: int, processors: list[LogitsProcessor]) -> list[list[int]]:
         rows = [input_ids(self.tokenizer, text) for text in inputs]
         batch = self.tokenizer.pad({"input_ids": rows}, return_tensors="pt").to(self.model.device)
         answers = self.model.generate(
-            **batch,
-            max_length=min(max_new_tokens + 1, positions(self.model) or max_new_tokens + 1),
-            logits_processor=LogitsProcessorList([logits_processor] if logits_processor else []),
+            **batch, max_length=self._longest(most) + 1, logits_processor=LogitsProcessorList(processors)
         )
-        texts = self.tokenizer.batch_decode(
-            answers, skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
-        return [text.strip() for text in texts]
+        end = self.tokenizer.eos_token_id
+        return [row[: row.index(end) + 1] if end in row else row for row in answers[:, 1:].tolist()]
+
+    def _longest(self, max_new_tokens: int) -> int:
+        return min(max_new_tokens, (positions(self.model) or max_new_tokens + 1) - 1)
 
     def score(self, examples: Sequence[tuple[str, str]]) -> list[tuple[float, int]]:
         """For each input and label, the label's summed loss and its number of tokens."""

@@ -30,4 +30,5 @@ def _load(folder: Path, expected: str, device: str) -> WorldModel:
     model = WorldModel(folder, device)
     if fingerprint(model.record) != expected:
         raise UserError(f"{folder} has been trained further since it was opened. Use a finished model.")
+    model.generate(["wait"], max_new_tokens=2)  # The first answer readies the decoder, which takes seconds.
     return model

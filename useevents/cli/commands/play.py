@@ -27,7 +27,7 @@ COMMANDS = "/look shows the room, /state its graph, /graph gives or withholds th
 @click.option("--room", help="A name or number.  [default: asks, or with piped input the first]")
 @click.option("--character", help="A name or number, in that room.")
 @click.option("--list", "only_list", is_flag=True, help="List the rooms and their characters.")
-@click.option("--light", type=EXISTING_FILE, help="Take the rooms from a LIGHT world or environment file.")
+@click.option("--light", type=EXISTING_FILE, help="Take the rooms from a LIGHT file or a table.")
 @click.option("--tasks", type=EXISTING_FOLDER, help="Take the test rooms of a task folder.")
 @click.option(
     "--graph/--no-graph",
