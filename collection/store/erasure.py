@@ -82,12 +82,15 @@ def _ties(table: str, columns: dict[str, str], items: str) -> str:
     sources = f"SELECT event_id FROM items WHERE id IN ({_OWN_ITEMS})"
     copied = f"(item_id IS NULL AND json_extract(payload, '$.planted.source') IN ({sources})) OR ({_SENT_ON})"
     claims = f"SELECT id FROM claims WHERE worker_id = :worker OR item_id IN ({items}) OR {copied}"
+    work = f"SELECT id FROM submissions WHERE claim_id IN ({claims})"
+    reviewed = f"id IN (SELECT decision_id FROM reviews WHERE submission_id IN ({work}))"
     ties = {
+        "reason": reviewed if table == "decisions" else "0",
         "worker_id": "worker_id = :worker",
         "item_id": f"item_id IN ({items})",
         "payload": copied if table == "claims" else "0",
         "claim_id": f"claim_id IN ({claims})",
-        "submission_id": f"submission_id IN (SELECT id FROM submissions WHERE claim_id IN ({claims}))",
+        "submission_id": f"submission_id IN ({work})",
     }
     return f"coalesce({' OR '.join([tie for column, tie in ties.items() if column in columns] or ['0'])}, 0)"
 

@@ -30,6 +30,7 @@ _JSON_PROSE = {
     "alternate",
     "external",
     "reason",
+    "note",
     "before",
     "after",
 }
@@ -53,7 +54,7 @@ class Name:
 
     def without(self, cell: Cell) -> str:
         if _NOTES.search(cell.column):
-            return self._any_part.sub(self._pseudonym, cell.text)
+            return (self._any_part if cell.is_theirs else self.whole).sub(ERASED, cell.text)
         if (self.is_word and not cell.is_theirs) or not self.whole.search(cell.text.replace('\\"', '"')):
             return cell.text
         if self.is_word or cell.text[0] == "{":
@@ -86,7 +87,7 @@ def erase_text(study: Study, worker: Worker) -> None:
     """What a withdrawn worker wrote, with the drafts, groundings and edits that retell it."""
 
     def blank(cell: Cell) -> str:
-        is_quoting = cell.column == "detail" or (cell.column == "reason" and cell.table != "sittings")
+        is_quoting = cell.column == "detail" or (cell.table, cell.column) == ("hand_backs", "reason")
         return ERASED if is_quoting else _in_prose(cell, lambda _: ERASED, keep_lists=False)
 
     with study.transaction():

@@ -107,3 +107,10 @@ def test_erased_text_leaves_a_grounding_that_started_from_it_and_the_narration_s
     command("workers", "withdraw", study.folder, "leaver", "--erase-text", "--yes")
     assert not files_with(study.folder, "xylo")
     assert narration_of(study, 1) == narration
+
+
+def test_a_first_name_alone_goes_only_from_the_reasons_on_their_own_work(study):
+    for name in ("Zebedee Quill", "Zebedee Marsh"):
+        decide(study, [do(study, name, "narration")], "approved", "Thanks, Zebedee.")
+    erase(study, find_worker(study, "Zebedee Quill"))
+    assert study.column("SELECT reason FROM decisions") == ["Thanks, […].", "Thanks, Zebedee."]

@@ -45,6 +45,9 @@ def test_the_cards_snippet_loads_empty_splits_and_null_columns(tmp_path, run_sni
     export([full if event.id == full.id else event for event in plain], folder)
     names = run_snippet(folder)
     assert list(names["splits"]) == list(names["from_lines"]) == loaded
+    files = {split: f"{split}.jsonl" for split in loaded}
+    typed = datasets.load_dataset("json", data_files=files, features=names["splits"]["train"].features)
+    assert typed.num_rows == names["splits"].num_rows
     validator = jsonschema.Draft202012Validator(json.loads((folder / "event.schema.json").read_text()))
     for split in SPLITS:
         expected = records(folder, split)
