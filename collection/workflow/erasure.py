@@ -92,16 +92,7 @@ def erase_text(study: Study, worker: Worker) -> None:
 
     with study.transaction():
         blank_work(study, worker.id, blank)
-        study.set_meta(_text_key(worker), 1)
     leave_no_trace(study, f"withdraw STUDY {worker.pseudonym} --erase-text")
-
-
-def is_text_erased(study: Study, worker: Worker) -> bool:
-    return bool(study.meta(_text_key(worker)))
-
-
-def _text_key(worker: Worker) -> str:
-    return f"text erased: {worker.pseudonym}"
 
 
 def leave_no_trace(study: Study, command: str) -> None:
