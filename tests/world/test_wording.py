@@ -45,6 +45,7 @@ def test_an_object_gets_the_article_that_suits_it(name, prefix, listed):
         ("group of crows", "The group of crows picks up the bell."),
         ("his wife", "His wife picks up the bell."),
         ("A princess", "The princess picks up the bell."),
+        ("Highridge villager", "The Highridge villager picks up the bell."),
         ("Agnes", "Agnes picks up the bell."),
         ("banjo the smith", "Banjo the smith picks up the bell."),
     ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from unicodedata import normalize
 
 from useevents.converters.columns import column_key
 from useevents.converters.tables import NoHeader, read_rows
@@ -57,7 +58,10 @@ def score_predictions(
             given = {each: predictions.get(tasks.id_of(each)) for each in references}
             expected |= {tasks.id_of(each): text for each, text in given.items()}
             if any(text is not None for text in given.values()):
-                answered = [(_example(tasks, each), (text or "").strip()) for each, text in given.items()]
+                answered = [
+                    (_example(tasks, each), normalize("NFC", text or "").strip())
+                    for each, text in given.items()
+                ]
                 scores[probe.name] = probe_scores(answered)
     known = {
         tasks.id_of(each)

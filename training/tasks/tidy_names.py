@@ -8,11 +8,11 @@ from useevents.training.tasks.playthroughs import Place
 from useevents.world.grammar import split_article
 from useevents.world.state import Node, World
 
-_OPENING = re.compile(r"(?:and|there (?:is|are|would(?: also)? be)) (?=\S)", re.IGNORECASE)
+_OPENING = re.compile(r"(?:also|and|there (?:is|are|would(?: also)? be)) (?=\S)", re.IGNORECASE)
 _SENTENCE = re.compile(r"((?:(?! (?:that|who|which|where|and) ).)+?) (?:is|are|has|have) .*")
 _INSIDE = re.compile(r"(?:(?:the )?inside of|(?:the )?inside|in|within) (?=\S)", re.IGNORECASE)
 _BESIDE = re.compile(
-    r"(?:above|behind|below|beneath|beside|near|on|outside (?:of|the)|under) ", re.IGNORECASE
+    r"(?:above|behind|below|beneath|beside|near|next to|on|outside (?:of|the)|under) ", re.IGNORECASE
 )
 _WORD = re.compile(r"[^\W\d_]+")
 

@@ -16,12 +16,12 @@ _DETERMINERS = _words("another any each every her his its my no our that their t
 _PRONOUN = re.compile(r"(?:any|every|some)(?:body|one|thing)|nobody|nothing")
 _ONLY_ONE = _words("ceiling floor ground horizon moon sky sun wind")
 _AMOUNTS = _words(
-    """all assorted countless dozens eight eleven few five four hundreds lots many multiple nine numerous one
+    """all assorted countless dozens eight eleven five four hundreds lots many multiple nine numerous one
     other others plenty seven several six ten thousands three twelve twenty two various"""
 )
 _AFTER_THE_NOUN = re.compile(
     r" (?:a|about|above|across|against|along|an|around|at|atop|behind|beside|by|called|containing|covered|"
-    r"depicting|filled|for|from|full|holding|in|inside|into|lining|made|named|near|of|on|outside|over|that|"
+    r"depicting|filled|for|from|full|holding|in|inside|into|lining|lying|made|named|near|of|on|outside|over|that|"
     r"the|to|under|where|which|who|with|without) | \(| - |, (?=the |an? )"
 )
 _TRAILING = re.compile(r"\w{3,}(?:ed|ing|ly)|lit|hung|strewn|around|about|down|everywhere|nearby|out|up|\d+")
@@ -41,7 +41,7 @@ _MASS_NOUNS = _words(
     gravel grease greenery grime grog gruel gunpowder hardware hay headgear honey ice incense ink ivory
     ivy jam jewellery jewelry juice junk ketchup kindling lace lard laundry lava lavender leather lemonade
     lettuce lighting lightning linen litter loot luggage lumber machinery magma mail manure marble
-    material mead meat medicine merchandise mildew milk mist mold money moss mould mud music mustard
+    material mead meat medicine merchandise metal mildew milk mist mold money moss mould mud music mustard
     mutton oil ore paint paper parchment pasta pepper plaster plastic poison pork porridge pottery powder
     produce pulp rain rainfall refuse regalia research rice rubbish rubble rum rust sailcloth salt sand
     sauce sawdust scenery seaweed sewage shrubbery silk silver silverware slime smoke snow soap software
@@ -73,9 +73,11 @@ def is_plural(name: str) -> bool:
 def indefinite_article(name: str) -> str:
     """“a”, “an” or “some”; “the” for the sky; nothing before “his hat” and “two crosses”."""
     first = name.lower().partition(" ")[0]
+    if first in ("couple", "dozen", "few", "half-dozen"):
+        return "a"
     if has_determiner(name) or first in _AMOUNTS or (first.isdigit() and is_plural(name)):
         return ""
-    if name in _ONLY_ONE:
+    if name in _ONLY_ONE or first in ("best", "finest", "greatest", "largest", "oldest"):
         return "the"
     if is_plural(name) or _nouns(name)[-1] in _MASS_NOUNS:
         return "some"

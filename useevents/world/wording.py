@@ -1,11 +1,15 @@
 """How the engine names things, and what it says when an action is done or refused."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from useevents.world.grammar import has_determiner, indefinite_article, is_plural, plural_verb, split_article
 from useevents.world.state import Node, plain
+
+_FROM_A_PLACE = re.compile(r"[A-Z][a-z]+ [a-z]+")
+"""As in "Highridge villager", which needs its article."""
 
 DONE = {
     "get": ("You pick up {0}.", "{actor:picks} up {0}."),
@@ -110,6 +114,8 @@ def _is_proper(name: str, kind: str, prefix: str) -> bool:
         return False
     if name.partition(" ")[2].startswith("the "):
         return kind == "character" or name[:1].isupper()
+    if _FROM_A_PLACE.fullmatch(name):
+        return False
     return kind == "character" and name[:1].isupper() and not prefix.strip()
 
 
