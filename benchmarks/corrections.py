@@ -48,9 +48,8 @@ def read(path: Path) -> dict[str, Event]:
 
 
 def unchanged(narration: Narration) -> Grounding:
-    return Grounding(
-        external=f"{{actor}} uses the {narration.primary.name} with the {narration.secondary.name}."
-    )
+    things = " with ".join(f"the {thing.name}" for thing in narration.objects.values())
+    return Grounding(external=f"{{actor}} uses {things}.")
 
 
 def wanted_answers(drafted: dict[str, Any], reference: dict[str, Any]) -> dict[str, Any]:

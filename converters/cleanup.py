@@ -20,7 +20,7 @@ from useevents.converters.raw_events import (
     event_fields,
     nested_value,
     raw_finals,
-    raw_object,
+    raw_initials,
     text_of,
 )
 from useevents.converters.records import Row
@@ -31,7 +31,6 @@ from useevents.errors import describe_invalid
 from useevents.events import (
     EVENT_FORMAT_VERSION,
     KINDS,
-    ROLES,
     Event,
     InitialObject,
     Problem,
@@ -44,7 +43,7 @@ from useevents.world.simulation import execution_problems
 T = TypeVar("T")
 
 _KINDS = {kind: kind for kind in KINDS} | {"fail": "failed", "failure": "failed"}
-_HELD = {held: held for held in ("primary", "secondary", "either", "both")}
+_HELD = {held: held for held in ("primary", "secondary", "either", "both", "none")} | {"nothing": "none"}
 
 
 def clean_file(path: Path) -> tuple[list[Event], list[Reject]]:
@@ -148,9 +147,9 @@ def _from_raw(fields: Mapping[str, Any]) -> Event:
     log = RepairLog()
     texts = {field: required_text(fields, field, log) for field in ("phrase", "narration", "external")}
     alternate = log.unmarked("alternate", text_of("alternate", fields.get("alternate")))
-    raw = {role: raw_object(role, fields.get(role)) for role in ROLES}
-    initial = {role: _initial(role, raw[role], log) for role in ROLES}
-    lost = {role: raw[role].lost for role in ROLES}
+    raw = raw_initials(fields)
+    initial = {role: _initial(role, thing, log) for role, thing in raw.items()}
+    lost = {role: thing.lost for role, thing in raw.items()}
     finals = raw_finals(fields.get("final"))
     if finals and not fields.get("kind"):
         log.note("kind", "", kind := "normal")
@@ -167,7 +166,8 @@ def _from_raw(fields: Mapping[str, Any]) -> Event:
         "kind": kind,
         "alternate": None if is_no_answer(one_line(alternate)) else alternate,
         "held": _held(text_of("held", fields.get("held")), initial, log),
-        **{str(role): thing for role, thing in initial.items()},
+        "primary": initial["primary"],
+        "secondary": initial.get("secondary"),
         "final": None if finals is None else final_objects(finals, initial, lost, told, log),
     }
     identifier = one_line(text_of("id", fields.get("id")))
@@ -193,7 +193,9 @@ def _held(typed: str, initial: Mapping[Role, InitialObject], log: RepairLog) -> 
     if len(named) == 1 and typed not in _HELD:
         log.note("held", typed, named[0])
         return named[0]
-    return "primary" if typed.strip().upper() in ("", "N/A", "-") else _choice("held", typed, _HELD, log)
+    if typed.strip().upper() in ("", "N/A", "-"):
+        return "primary" if "secondary" in initial else "none"
+    return _choice("held", typed, _HELD, log)
 
 
 def _initial(role: Role, raw: RawObject, log: RepairLog) -> InitialObject:

@@ -42,7 +42,7 @@ def croissant(divided: Divided, release: Release, sheet: Datasheet, folder: Path
         "@type": "sc:Dataset",
         "conformsTo": "http://mlcommons.org/croissant/1.0",
         "name": sheet.name,
-        "description": 'Narrated "use x with y" interactions, each grounded as a change to a world graph.',
+        "description": "Narrated interactions with objects, each grounded as a change to a world graph.",
         "version": f"{release.version}.0.0",
         "datePublished": release.date,
         **{name: value for name, value in optional.items() if value},

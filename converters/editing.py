@@ -23,6 +23,7 @@ _FIELDS = (
     f"{', '.join(TEXT_COLUMNS)}, primary.name, .description or .attributes (the same for secondary), "
     "or final.KEY.name, .description, .location, .gained or .lost"
 )
+_SAME_OBJECTS = "An edit cannot add or take away the secondary object. Import the event under a new id."
 
 
 def edit_column(field: str) -> str:
@@ -65,12 +66,17 @@ def changed_cells(before: Event, after: Event) -> dict[str, tuple[str, str]]:
 
 
 def require_usable(before: Event, after: Event) -> None:
+    # The drafts and groundings of an item, also those to come, are for the objects that it was narrated with.
+    if before.objects.keys() != after.objects.keys():
+        raise Refusal(_SAME_OBJECTS)
     if problems := execution_problems(after) or new_wording_problems(before, after):
         raise Refusal(describe_problems(problems))
 
 
 def _value(column: str, text: str) -> Any:
     match column:
+        case "held" if text.strip().lower() == "nothing":
+            return "none"
         case "kind" | "held":
             return text.strip().lower()
         case "alternate":
@@ -87,6 +93,10 @@ def _value(column: str, text: str) -> Any:
 
 
 def _set_initial(fields: dict[str, Any], role: str, part: str, text: str) -> None:
+    if fields[role] is None and is_no_answer(text):
+        return
+    if fields[role] is None or (role, part, text.strip()) == ("secondary", "name", ""):
+        raise Refusal(_SAME_OBJECTS)
     if part == "attributes":
         fields[role][part] = required_attributes(f"{role}.attributes", text)
         return
@@ -111,7 +121,8 @@ def _finals(fields: dict[str, Any], changes: Mapping[str, Mapping[str, str]], ma
     if any(not final.get("name") and any(final.get(part) for part in FINAL_PARTS[2:]) for final in finals):
         raise Refusal("A final object needs a name. To take one out, give it the location 'destroyed'.")
     finals = [final for final in finals if final.get("name") and not says_destroyed(str(final["location"]))]
-    scene = Scene({role: fields[role]["name"] for role in ROLES}, {f["key"]: f["name"] for f in finals}, ())
+    initial: dict[str, str] = {role: fields[role]["name"] for role in ROLES if fields[role]}
+    scene = Scene(initial, {f["key"]: f["name"] for f in finals}, ())
     for final in finals:
         if isinstance(final["location"], str):
             final["location"] = scene.locate(final["key"], final["location"])

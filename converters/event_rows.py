@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from useevents.converters.columns import Columns, holds_data, is_bookkeeping, is_prose, unread
+from useevents.converters.names import nouns, stems, words
 from useevents.converters.paper_files import from_paper
 from useevents.converters.platforms import APPROVED, answers_of, status_column, status_of
 from useevents.converters.raw_events import field_named, field_path, is_event_column
@@ -25,6 +26,7 @@ _TELLING_WORDS = {
     "primary", "required", "requirements", "requires", "result", "secondary", "state", "success",
     "successful", "third",
 }  # fmt: skip
+_SECOND_OBJECT_WORDS = {"instrument", "item2", "obj2", "object2", "second", "target", "tool", "with"}
 
 
 def read_event_rows(path: Path, columns: Columns) -> Iterator[tuple[Row, Any]]:
@@ -85,6 +87,8 @@ def _require_harmless(others: list[tuple[str, str, Any]], read: dict[str, Any]) 
         if is_bookkeeping(key) or key in _KNOWN_ELSEWHERE:
             continue
         text = value if isinstance(value, str) else ""
+        if "secondary" not in given and _may_be_second_object(key, text, read):
+            raise Refusal(unread(title, "secondary_name"))
         is_signed = text[:1] in ("+", "-") and text[1:2].isalpha()
         is_observed = "external" not in given and "{actor}" in text.lower()
         if (
@@ -94,6 +98,15 @@ def _require_harmless(others: list[tuple[str, str, Any]], read: dict[str, Any]) 
             or (lacks_prose and is_prose(text))
         ):
             raise Refusal(unread(title))
+
+
+def _may_be_second_object(key: str, text: str, read: dict[str, Any]) -> bool:
+    """Left unread, it would turn an interaction of two objects into an action on one."""
+    said = " ".join(
+        str(value) for title, value in read.items() if field_named(title) in ("phrase", "narration")
+    )
+    is_mentioned = bool(nouns(text)) and set(nouns(text)[:1]) <= set(stems(words(said)))
+    return is_mentioned or not _SECOND_OBJECT_WORDS.isdisjoint(key.split("_"))
 
 
 def _parts(field: str, value: Any, columns: Columns, listed: bool = False) -> Any:

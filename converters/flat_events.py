@@ -23,7 +23,7 @@ def flat_event(event: Event) -> dict[str, str]:
     """The cells of `flat_columns`. `final` tells nothing left from nothing changed; both list no object."""
     cells = [getattr(event, column) or "" for column in TEXT_COLUMNS]
     for thing in (event.primary, event.secondary):
-        cells += [thing.name, thing.description, ", ".join(thing.attributes)]
+        cells += [thing.name, thing.description, ", ".join(thing.attributes)] if thing else ["", "", ""]
     cells.append(NOTHING_LEFT if event.final == () else "")
     scene = Scene.of(event)
     for final in event.final or ():

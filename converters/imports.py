@@ -14,11 +14,11 @@ from useevents.converters.cleanup import (
     required_text,
 )
 from useevents.converters.columns import Columns
-from useevents.converters.raw_events import RepairLog, event_fields, raw_object
+from useevents.converters.raw_events import RepairLog, event_fields, raw_initials
 from useevents.converters.records import Row
 from useevents.converters.refusal import Refusal, Reject
 from useevents.converters.wording import is_no_answer, split_attributes
-from useevents.events import ROLES, Event, Narration
+from useevents.events import Event, Narration
 
 
 class Known(NamedTuple):
@@ -72,7 +72,7 @@ def narration_or_event(record: Any) -> Event | tuple[str | None, Narration]:
     grounding = (fields.get(name) for name in ("format_version", "external", "final"))
     if any(answer and not (isinstance(answer, str) and is_no_answer(answer)) for answer in grounding):
         return clean_record(record)
-    objects = {role: raw_object(role, fields.get(role)) for role in ROLES}
+    objects = raw_initials(fields)
     if any(split_attributes(raw.attributes) for raw in objects.values()):
         raise Refusal("it has attributes, so it is an event; give it external and final too")
     log = RepairLog()

@@ -91,26 +91,30 @@ def _exhibit(event: Event, index: int) -> tuple[World, dict[str, Any]]:
     )
     empty.created = _FIRST_ID + 2 * index
     world, keys = stage_event(empty, actor, event)
+    if event.held == "none":
+        return world, {
+            "actor": actor,
+            "command": None,
+            "lost": [Loss("nothing_held", event.phrase)._asdict()],
+        }
     rule, losses = on_use_rule(world, actor, event, keys)
-    tool, target = (keys[role] for role in tool_and_target(event))
-    world.set_properties(tool, on_use=[rule])
-    command = _make_typeable(world, actor, tool, target)
+    used = tuple(keys[role] for role in tool_and_target(event))
+    world.set_properties(used[0], on_use=[rule])
+    command = _make_typeable(world, actor, used)
     if event.phrase.lower() != command.lower():
         losses.insert(0, Loss("phrase", event.phrase))
     return world, {"actor": actor, "command": command, "lost": [loss._asdict() for loss in losses]}
 
 
-def _make_typeable(world: World, actor: str, tool: str, target: str) -> str:
+def _make_typeable(world: World, actor: str, used: tuple[str, ...]) -> str:
     """Give the objects aliases that survive LIGHT's parser, and return what to type."""
-    names = world[tool].name, world[target].name
-    command = f"use {names[0]} with {names[1]}"
+    names = [world[node_id].name for node_id in used]
+    command = f"use {' with '.join(names)}"
     as_parsed = next(splits(light_command(command, world[actor])), names)
-    for node_id, *aliases in zip((tool, target), names, as_parsed, _SPARE_NAMES, strict=True):
+    for node_id, *aliases in zip(used, names, as_parsed, _SPARE_NAMES, strict=False):
         world.change(node_id, aliases=tuple(dict.fromkeys(aliases)), prefix="the")
     # LIGHT picks at random between namesakes.
-    if names[0].lower() != names[1].lower() and act(world, actor, command, forgiving=False).targets == (
-        tool,
-        target,
-    ):
+    are_distinct = len({name.lower() for name in names}) == len(names)
+    if are_distinct and act(world, actor, command, forgiving=False).targets[: len(used)] == used:
         return command
-    return "use {} with {}".format(*_SPARE_NAMES)
+    return f"use {' with '.join(_SPARE_NAMES[: len(used)])}"

@@ -12,6 +12,7 @@ from useevents.world.vocabulary import HOLLOW
 
 LOSSES = {
     "phrase": "LIGHT knows only 'use x with y'",
+    "nothing_held": "LIGHT fires only the rules of a held object, so it cannot play the event",
     "held": "LIGHT asks only that the used object is held",
     "required": "LIGHT can test only the target's own flags",
     "destroyed": "LIGHT cannot remove an object",
@@ -34,9 +35,9 @@ class Loss(NamedTuple):
     detail: str
 
 
-def tool_and_target(event: Event) -> tuple[Role, Role]:
-    """LIGHT's rule sits on an object that the actor holds."""
-    return ("secondary", "primary") if event.held == "secondary" else ("primary", "secondary")
+def tool_and_target(event: Event) -> tuple[Role, ...]:
+    """LIGHT's rule sits on an object that the actor holds. An only object is used with no target."""
+    return ("secondary", "primary") if event.held == "secondary" else tuple(event.objects)
 
 
 def on_use_rule(before: World, actor: str, event: Event, keys: dict[str, str]) -> tuple[Entry, list[Loss]]:
@@ -73,7 +74,7 @@ class _Translation:
     def __init__(self, before: World, actor: str, event: Event, keys: dict[str, str]) -> None:
         self.event, self.actor = event, actor
         self.roles = tool_and_target(event)
-        self.tool, self.target = (before[keys[role]] for role in self.roles)
+        self.tool, *self.targets = (before[keys[role]] for role in self.roles)
         self.after = before.copy()
         all_keys = apply_event(self.after, actor, event, keys)
         self.created = [self.after[node_id] for key, node_id in all_keys.items() if key not in keys]
@@ -81,19 +82,20 @@ class _Translation:
 
     def constraints(self) -> Iterator[Entry]:
         yield _entry("is_holding", complement="used_item")
-        yield _entry("used_with_item_name", item=self.target.name)
         if self.event.held in ("either", "both"):
             self._lose("held", self.event.held)
-        tool_needs, target_needs = (getattr(self.event, role).attributes for role in self.roles)
-        flags, custom = split_attributes(target_needs)
-        for flag in sorted(_light_flags(self.target._replace(flags=flags))):
-            yield _entry("attribute_compare_value", type=_TARGET, key=flag, cmp_type="eq", list="[1]")
-        for node, attributes in ((self.tool, tool_needs), (self.target, custom)):
-            for attribute in attributes:
-                self._lose("required", f"{node.name}: {attribute}")
+        for attribute in self.event.objects[self.roles[0]].attributes:
+            self._lose("required", f"{self.tool.name}: {attribute}")
+        for target in self.targets:
+            yield _entry("used_with_item_name", item=target.name)
+            flags, custom = split_attributes(self.event.objects[self.roles[1]].attributes)
+            for flag in sorted(_light_flags(target._replace(flags=flags))):
+                yield _entry("attribute_compare_value", type=_TARGET, key=flag, cmp_type="eq", list="[1]")
+            for attribute in custom:
+                self._lose("required", f"{target.name}: {attribute}")
 
     def effects(self) -> Iterator[Entry]:
-        for old in (self.tool, self.target):
+        for old in (self.tool, *self.targets):
             new = self.after.nodes.get(old.id)
             if new is None:
                 self._lose("destroyed", old.name)
@@ -102,7 +104,7 @@ class _Translation:
                 self._lose("moved", old.name)
             if new.equipped:
                 self._lose("equipped", old.name)
-            if old is self.target:
+            if old is not self.tool:
                 yield from self._changes(old, new)
             elif any(
                 getattr(old, key) != getattr(new, key)
@@ -135,7 +137,7 @@ class _Translation:
             self.after[self.actor].container: "in_room",
             self.actor: "in_actor",
             self.tool.id: "in_used_item",
-            self.target.id: _TARGET,
+            **{target.id: _TARGET for target in self.targets},
         }
         if node.container not in places:
             self._lose("moved", node.name)

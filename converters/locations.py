@@ -72,7 +72,7 @@ class Scene:
 
     @classmethod
     def of(cls, event: Event) -> "Scene":
-        initial: dict[str, str] = {role: getattr(event, role).name for role in ROLES}
+        initial: dict[str, str] = {role: thing.name for role, thing in event.objects.items()}
         return cls(initial, {final.key: final.name for final in event.final or ()}, ())
 
     def locate(self, key: str, text: str) -> Location:
@@ -130,7 +130,7 @@ class Scene:
                 readings |= {
                     Location(place=place, of=key if place == "original" else None)
                     for place in fixed
-                    if place != "original" or key in ROLES
+                    if place != "original" or key in self.initial
                 }
             if readings:
                 return readings

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from useevents.converters.names import name_key, nouns, stems, words
 from useevents.converters.plain_attributes import GRAMMAR, is_plain_attribute, opposite_of, says_destroyed
 from useevents.converters.wording import normalise_actor, says_nothing_new
-from useevents.events import ACTOR, ROLES, Event, FinalObject, Problem
+from useevents.events import ACTOR, Event, FinalObject, Problem
 
 _SECOND_PERSON = re.compile(r"\byou(rs?|rself)?\b", re.IGNORECASE)
 _SOMEONE_ELSE = re.compile(
@@ -37,8 +37,8 @@ _REFERENCE = re.compile(
 def wording_problems(event: Event) -> list[Problem]:
     """The fields that could be misread, in words for the person who typed them."""
     problems = [Problem(field, message) for field, message in _prose(event)]
-    for role in ROLES:
-        required = getattr(event, role).attributes
+    for role, thing in event.objects.items():
+        required = thing.attributes
         problems += [Problem(f"{role}.attributes", message) for message in _attributes(required, required)]
     for index, final in enumerate(event.final or ()):
         problems += [Problem(f"final.{index}.{field}", message) for field, message in _final(event, final)]
@@ -72,7 +72,8 @@ def _prose(event: Event) -> Iterator[tuple[str, str]]:
 def _retells(alternate: str, event: Event) -> bool:
     if _REFERS_BACK.match(alternate):
         return False
-    told = stems(words(f"{event.narration} {event.phrase} {event.primary.name} {event.secondary.name}"))
+    names = (thing.name for thing in event.objects.values())
+    told = stems(words(" ".join([event.narration, event.phrase, *names])))
     shared = set(stems(words(alternate))).intersection(told) - GRAMMAR
     is_remark = len(alternate.split()) <= 6 or _ABOUT_THE_TASK.search(alternate)
     return bool(shared or _SECOND_PERSON.search(alternate) or not is_remark)
@@ -92,11 +93,11 @@ def _attributes(typed: tuple[str, ...], together: tuple[str, ...]) -> Iterator[s
 
 
 def _final(event: Event, final: FinalObject) -> Iterator[tuple[str, str]]:
-    required = getattr(event, final.key).attributes if final.key in ROLES else ()
+    required = getattr(event, final.key).attributes if final.key in event.objects else ()
     afterwards = (*(name for name in required if name not in final.lost), *final.gained)
     yield from (("gained", message) for message in _attributes(final.gained, afterwards))
     yield from (("lost", message) for message in _attributes(final.lost, ()))
-    if final.lost and final.key not in ROLES:
+    if final.lost and final.key not in event.objects:
         yield (
             "lost",
             f"“{final.name}” is new, so it cannot lose “{final.lost[0]}”. If not, keep its old name.",
@@ -110,7 +111,7 @@ def _final(event: Event, final: FinalObject) -> Iterator[tuple[str, str]]:
 
 
 def _name_fault(event: Event, final: FinalObject) -> str | None:
-    before = [getattr(event, role).name for role in ROLES]
+    before = [thing.name for thing in event.objects.values()]
     if name_key(final.name) in map(name_key, before):
         return None
     added = final.name.casefold()
@@ -125,7 +126,9 @@ def _name_fault(event: Event, final: FinalObject) -> str | None:
         )
     if not is_plain:
         return f"“{final.name}” is not plainly one object's name. Write a name such as “sharpened sword”."
-    joins_both = all(set(nouns(name)[:1]) <= set(stems(words(final.name))) for name in before)
+    joins_both = len(before) == 2 and all(
+        set(nouns(name)[:1]) <= set(stems(words(final.name))) for name in before
+    )
     if " and " in added and (joins_both or final.name.casefold() not in event.narration.casefold()):
         one = final.name.replace(" and ", "-and-")
         return f"“{final.name}” could be two objects. List each by itself, or write “{one}” if it is one."

@@ -70,7 +70,7 @@ def provenance_of(
         drafter=drafter,
         **{field: source(event, unedited, field, author) for field, author in authors.items()},
         primary=initial("primary"),
-        secondary=initial("secondary"),
+        secondary=initial("secondary") if event.secondary else None,
         outcome=outcome if _keys(event) == _keys(unedited) else "researcher",
         final=tuple(map(final, event.final or ())),
     )
@@ -80,7 +80,7 @@ def sources_by_column(provenance: Provenance) -> Iterator[tuple[str, Source]]:
     """Under the names of the flat table's columns."""
     for field, value in provenance:
         if field in ROLES:
-            yield from ((f"{field}_{part}", source) for part, source in value)
+            yield from ((f"{field}_{part}", source) for part, source in value or ())
         elif field == "final":
             yield from (
                 (f"final_{n}_{part}", source) for n, one in enumerate(value, 1) for part, source in one

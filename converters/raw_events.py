@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,7 +14,7 @@ from useevents.converters.names import is_typo
 from useevents.converters.refusal import Refusal
 from useevents.converters.wording import is_no_answer, without_markup
 from useevents.errors import UserError
-from useevents.events import MAX_FINAL_OBJECTS, MAX_TEXT, ROLES, Repair, one_line
+from useevents.events import MAX_FINAL_OBJECTS, MAX_TEXT, ROLES, Repair, Role, one_line
 from useevents.files import parse_json
 
 MAX_CELL = 100_000
@@ -44,6 +45,8 @@ _NOT_TYPOS = {"narrator", "internal", "internal_narration", "phase"}
 _FLAT = re.compile(r"(primary|secondary|final)(?:_object)?(?:_(\d{1,3}))?_(.+)")
 _OBJECT_FIELDS = ("name", "description", "location", "attributes", "key", "gained", "lost")
 _LISTS = ("attributes", "gained", "lost")
+_NO_OBJECT = ("", "N/A", "NA", "-", "{}", "NONE", "NULL", "NOTHING")
+_USES_TWO = re.compile(r"\s*use .+ (with|on) (?!(my|your)self\b|me\b)", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|ERROR!)|Err:5\d\d")
 
 
@@ -113,6 +116,18 @@ def text_of(field: str, value: Any) -> str:
     if _SPREADSHEET_ERROR.fullmatch(text):
         raise Refusal(f"{field} is {text}: a spreadsheet took it for a formula; format the column as text")
     return text
+
+
+def raw_initials(fields: Mapping[str, Any]) -> dict[Role, RawObject]:
+    """The objects beforehand. A secondary that is left out, or blank in every part, is none."""
+    primary = raw_object("primary", fields.get("primary"))
+    parts = _unpacked("secondary", fields.get("secondary"))
+    texts = (text_of(f"secondary.{part}", parts.get(part)) for part in _OBJECT_FIELDS)
+    if any(one_line(text).upper() not in _NO_OBJECT for text in texts):
+        return {"primary": primary, "secondary": raw_object("secondary", fields["secondary"])}
+    if _USES_TWO.match(text_of("phrase", fields.get("phrase"))):
+        raise Refusal("secondary has no name, but the phrase uses two objects")
+    return {"primary": primary}
 
 
 def raw_object(field: str, value: Any) -> RawObject:

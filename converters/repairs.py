@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from useevents.converters.raw_events import RepairLog
 from useevents.converters.wording import normalise_actor, says_nothing_new, split_attributes
-from useevents.events import ROLES, Event, FinalObject
+from useevents.events import Event, FinalObject
 from useevents.world.simulation import execution_problems
 
 
@@ -18,8 +18,7 @@ def repair_event(event: Event) -> Event:
     if event.alternate is not None and says_nothing_new(event.alternate):
         changes["alternate"] = None
         log.note("alternate", event.alternate, "")
-    for role in ROLES:
-        thing = getattr(event, role)
+    for role, thing in event.objects.items():
         attributes = split_attributes(thing.attributes)
         if attributes != thing.attributes:
             _note_list(log, f"{role}.attributes", thing.attributes, attributes)
@@ -37,7 +36,7 @@ def repair_event(event: Event) -> Event:
 
 def _final(event: Event, field: str, final: FinalObject, log: RepairLog) -> FinalObject | dict[str, Any]:
     name, description = final.name, "" if says_nothing_new(final.description) else final.description
-    if final.key in ROLES and name.casefold() == getattr(event, final.key).name.casefold():
+    if final.key in event.objects and name.casefold() == getattr(event, final.key).name.casefold():
         name = getattr(event, final.key).name
     signed = [
         item if item[0] in "+-" else sign + item

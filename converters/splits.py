@@ -20,7 +20,10 @@ FULL_SIZE = 500
 
 
 class Cast(NamedTuple):
-    """All that splitting needs of an event: its two objects, and the other names in its outcome."""
+    """All that splitting needs of an event: its objects, and the other names in its outcome.
+
+    An only object is paired with itself, so its event is unseen exactly when it is held out.
+    """
 
     id: str
     pair: Pair
@@ -28,7 +31,9 @@ class Cast(NamedTuple):
 
     @classmethod
     def of(cls, event: Event) -> "Cast":
-        first, second = sorted([name_key(event.primary.name), name_key(event.secondary.name)])
+        first, second = sorted(
+            name_key(thing.name) for thing in (event.primary, event.secondary or event.primary)
+        )
         made = {name_key(thing.name) for thing in event.final or ()} - {first, second}
         return cls(event.id, (first, second), tuple(made))
 

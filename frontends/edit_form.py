@@ -62,6 +62,8 @@ class EditForm:
         """The narrator's fields that were changed."""
         cells, changed = flat_event(self.event), {}
         for field, limit in _LIMITS.items():
+            if field.startswith("secondary") and self.event.secondary is None:
+                continue
             is_optional = field.endswith("description")
             text = given.text(field, limit, "" if is_optional else "This cannot be empty.")
             if text != cells[field] and (text or is_optional):

@@ -1,11 +1,11 @@
 """The grounding form's answers as JSON, written from a Grounding and read back into one.
 
-`objects` lists the primary, the secondary, then any created object. Reading takes the draft's own value
+`objects` lists the primary, any secondary, then any created object. Reading takes the draft's own value
 wherever an answer was left alone, so that a difference from the draft is always the worker's doing.
 """
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any
 
 from useevents.converters.wording import is_no_answer, normalise_actor, split_attributes
 from useevents.events import (
@@ -18,11 +18,11 @@ from useevents.events import (
     ROLES,
     FinalObject,
     Grounding,
-    Held,
     Invalid,
     Location,
     Narration,
     Role,
+    held_choices,
     unchanged_objects,
 )
 from useevents.frontends.answers import Answers
@@ -61,7 +61,7 @@ def listed(grounding: Grounding, narration: Narration) -> tuple[FinalObject, ...
 def _objects(record: Grounding, narration: Narration) -> list[dict[str, Any]]:
     finals = {final.key: final for final in listed(record, narration)}
     objects = []
-    for role in ROLES:
+    for role in narration.objects:
         if final := finals.pop(role, None):
             objects.append(
                 _object(final, "kept" if final.name == getattr(narration, role).name else "renamed")
@@ -82,7 +82,7 @@ def _location_value(final: FinalObject) -> str:
 
 def read_grounding(given: Answers, narration: Narration, draft: Grounding) -> Grounding:
     """All but `final`. Where `given` has problems, this is only good for a picture."""
-    held = given.choice("held", get_args(Held), "Choose what the actor is holding.")
+    held = given.choice("held", held_choices(narration), "Choose what the actor is holding.")
     uses_context = given.choice("uses_context", (True, False), "Answer yes or no.")
     return Grounding(
         held=held or draft.held,
@@ -139,20 +139,20 @@ def read_objects(
     given: Answers, narration: Narration, drafted: Sequence[FinalObject]
 ) -> list[tuple[FinalObject, Answers]] | None:
     """The objects that remain, in the draft's order, each with its answers. None if one has no place."""
-    entries = given.groups("objects", len(ROLES) + MAX_FINAL_OBJECTS)
-    if len(entries) < len(ROLES):
-        given.refuse("objects", "Say what becomes of both objects.")
+    entries = given.groups("objects", len(narration.objects) + MAX_FINAL_OBJECTS)
+    if len(entries) < len(narration.objects):
+        given.refuse("objects", "Say what becomes of each object.")
         return None
     by_key = {final.key: final for final in drafted}
     remaining = []
-    for role, entry in zip(ROLES, entries, strict=False):
+    for role, entry in zip(narration.objects, entries, strict=False):
         before = _unchanged(narration, role)
         fate = entry.choice("fate", _FATES, "Say what becomes of this object.")
         if fate == "destroyed":
             continue
         name = entry.text("name", MAX_NAME, "Give its name.") if fate == "renamed" else before.name
         remaining.append((_read_object(entry, role, name or before.name, by_key.get(role, before)), entry))
-    for entry in entries[len(ROLES) :]:
+    for entry in entries[len(narration.objects) :]:
         key = entry.text("key", MAX_NAME, "Remove this object and add it again.") or "new"
         name = entry.text("name", MAX_NAME, "Name the new object, or remove it.") or "new object"
         remaining.append((_read_object(entry, key, name, by_key.get(key)), entry))

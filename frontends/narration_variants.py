@@ -18,8 +18,8 @@ class Variant(Record):
     """Of the first example, for a preview of the grounding form."""
 
 
-def _read_variants() -> dict[Kind, Variant]:
-    data = tomllib.loads(read_text(Path(__file__).parent / "data" / "narration_variants.toml"))
+def _read_variants(name: str) -> dict[Kind, Variant]:
+    data = tomllib.loads(read_text(Path(__file__).parent / "data" / name))
     return {
         kind: Variant(
             title=data[kind]["title"],
@@ -33,5 +33,15 @@ def _read_variants() -> dict[Kind, Variant]:
     }
 
 
-VARIANTS = _read_variants()
-EXAMPLES = tuple(example for variant in VARIANTS.values() for example in variant.examples)
+VARIANTS = _read_variants("narration_variants.toml")
+_ONE_OBJECT = _read_variants("one_object_variants.toml")
+EXAMPLES = tuple(
+    example for variant in (*VARIANTS.values(), *_ONE_OBJECT.values()) for example in variant.examples
+)
+
+
+def for_one_object(variant: Variant) -> Variant:
+    """The task of the same kind for one object. The general rules, such as the setting, carry over."""
+    alone = _ONE_OBJECT[variant.examples[0].kind]
+    general = (rule.replace("two objects", "one object") for rule in variant.rules[1:])
+    return alone.model_copy(update={"rules": (*alone.rules, *general)})

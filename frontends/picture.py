@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from useevents.events import ACTOR, ROLES, Event
+from useevents.events import ACTOR, Event
 from useevents.frontends.pages import keep_quoted, render
 from useevents.world.simulation import Simulation, execution_problems, simulate
 from useevents.world.state import Node
@@ -48,7 +48,7 @@ def no_picture(reason: str) -> Markup:
 
 
 def _starting_attributes(event: Event, key: str) -> list[str]:
-    if key not in ROLES:
+    if key not in event.objects:
         return []
     lost = [name for final in event.final or () if final.key == key for name in final.lost]
     return list(dict.fromkeys([*getattr(event, key).attributes, *lost]))
@@ -58,13 +58,13 @@ def _before(event: Event, run: Simulation, holder: str) -> list[Figure]:
     return [
         Figure(
             key=role,
-            name=getattr(event, role).name,
+            name=thing.name,
             place="held" if holder == run.actor else "",
             changes=[] if run.keys[role] in run.world_after else ["destroyed"],
             attributes=[(name, "") for name in _starting_attributes(event, role)],
             contents=[],
         )
-        for role in ROLES
+        for role, thing in event.objects.items()
         if run.world_before[run.keys[role]].container == holder
     ]
 
@@ -83,7 +83,7 @@ def _after(event: Event, run: Simulation, holder: str) -> list[Figure]:
             place = _EQUIPPED.get(node.equipped, "held")
         else:
             place = "" if holder == run.room else finals[key].location.place + " it"
-        changes = _changes(run.world_before[node_id], node) if key in ROLES else ["new"]
+        changes = _changes(run.world_before[node_id], node) if key in event.objects else ["new"]
         figures.append(Figure(key, node.name, place, changes, attributes, _after(event, run, node_id)))
     return figures
 

@@ -55,9 +55,8 @@ class Draft(Record):
 def unchanged_grounding(narration: Narration) -> Grounding:
     """The grounding in which nothing happens to either object."""
     verb = "tries to use" if narration.kind == "failed" else "uses"
-    return Grounding(
-        external=f"{ACTOR} {verb} the {narration.primary.name} with the {narration.secondary.name}."
-    )
+    things = " with ".join(f"the {thing.name}" for thing in narration.objects.values())
+    return Grounding(held="primary" if narration.secondary else "none", external=f"{ACTOR} {verb} {things}.")
 
 
 @dataclass

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import fmean
 
-from useevents.events import ROLES, Grounding, Kind, Record
+from useevents.events import Grounding, Narration, Record, held_roles
 
-Pair = tuple[Kind, Grounding, Grounding]
-"""An event's kind, its draft and the reference."""
+Pair = tuple[Narration, Grounding, Grounding]
+"""A narration, its draft and the reference."""
 
 _ARTICLES = frozenset({"a", "an", "the", "some"})
 _STEM = 4
@@ -33,18 +33,16 @@ class Score(Record):
 
 
 def score_drafts(pairs: Sequence[Pair]) -> Score:
-    normal = [(draft, reference) for kind, draft, reference in pairs if kind == "normal"]
+    normal = [pair for pair in pairs if pair[0].kind == "normal"]
 
-    def pooled(facts: Callable[[Grounding], Iterable[Hashable]]) -> float | None:
-        drafted, wanted = (
-            [(number, fact) for number, pair in enumerate(normal) for fact in facts(pair[side])]
-            for side in (0, 1)
-        )
+    def pooled(facts: Callable[[Narration, Grounding], Iterable[Hashable]]) -> float | None:
+        drafted = [(n, fact) for n, (told, draft, _) in enumerate(normal) for fact in facts(told, draft)]
+        wanted = [(n, fact) for n, (told, _, known) in enumerate(normal) for fact in facts(told, known)]
         return f1(drafted, wanted) if normal else None
 
     return Score(
         observer=fmean(f1(words(draft.external), words(wanted.external)) for _, draft, wanted in pairs),
-        held=fmean(in_hand(draft) == in_hand(wanted) for _, draft, wanted in pairs),
+        held=fmean(held_roles(draft) == held_roles(wanted) for _, draft, wanted in pairs),
         places=pooled(places),
         made_or_gone=pooled(made_or_gone),
         attributes=pooled(attribute_changes),
@@ -61,19 +59,15 @@ def words(text: str) -> list[str]:
     return [word for word in re.findall("[a-z]+", text.lower()) if word not in _ARTICLES]
 
 
-def in_hand(grounding: Grounding) -> tuple[str, ...]:
-    return {"both": ROLES, "either": ROLES[:1]}.get(grounding.held, (grounding.held,))
-
-
-def places(grounding: Grounding) -> list[tuple[str, str]]:
-    """Where the two objects end up, in words that make two spellings of one place agree."""
+def places(narration: Narration, grounding: Grounding) -> list[tuple[str, str]]:
+    """Where the initial objects end up, in words that make two spellings of one place agree."""
 
     def start(role: str) -> str:
-        return "held" if role in in_hand(grounding) else "room"
+        return "held" if role in held_roles(grounding) else "room"
 
     if grounding.final is None:
-        return [(role, start(role)) for role in ROLES]
-    ends = dict.fromkeys(map(str, ROLES), "gone")
+        return [(role, start(role)) for role in narration.objects]
+    ends = dict.fromkeys(map(str, narration.objects), "gone")
     for final in grounding.final:
         if final.key in ends:
             same = {"in": "inside", "on": "inside", "wielded": "held"}
@@ -82,18 +76,18 @@ def places(grounding: Grounding) -> list[tuple[str, str]]:
     return list(ends.items())
 
 
-def made_or_gone(grounding: Grounding) -> list[tuple[str, str]]:
+def made_or_gone(narration: Narration, grounding: Grounding) -> list[tuple[str, str]]:
     """A new object is known by the last word of its name."""
-    gone = [("gone", role) for role, place in places(grounding) if place == "gone"]
-    made = (final for final in grounding.final or () if final.key not in ROLES)
+    gone = [("gone", role) for role, place in places(narration, grounding) if place == "gone"]
+    made = (final for final in grounding.final or () if final.key not in narration.objects)
     return gone + [("made", "".join(words(final.name)[-1:])[:_STEM]) for final in made]
 
 
-def attribute_changes(grounding: Grounding) -> list[tuple[str, str, str]]:
+def attribute_changes(narration: Narration, grounding: Grounding) -> list[tuple[str, str, str]]:
     return [
         (final.key, side, name[:_STEM])
         for final in grounding.final or ()
-        if final.key in ROLES
+        if final.key in narration.objects
         for side, names in (("gained", final.gained), ("lost", final.lost))
         for name in names
     ]

@@ -52,7 +52,8 @@ class Trial:
 
 
 def score_against(events: Sequence[Event], drafts: Sequence[Grounding]) -> Score:
-    return score_drafts([(e.kind, d, split_event(e)[1]) for e, d in zip(events, drafts, strict=True)])
+    known = zip(map(split_event, events), drafts, strict=True)
+    return score_drafts([(narration, draft, reference) for (narration, reference), draft in known])
 
 
 def unchanged_score(events: Sequence[Event]) -> Score:

@@ -7,7 +7,7 @@ These check shape only. Whether an event makes sense in a world is decided by
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
 
@@ -23,7 +23,7 @@ MAX_ATTRIBUTES = 30
 MAX_FINAL_OBJECTS = 12
 
 Kind = Literal["normal", "boring", "failed"]
-Held = Literal["primary", "secondary", "either", "both"]
+Held = Literal["primary", "secondary", "either", "both", "none"]
 Role = Literal["primary", "secondary"]
 Place = Literal["room", "held", "worn", "wielded", "in", "on", "original"]
 Source = Literal["worker", "draft", "researcher", "imported", "pool", "scripted"]
@@ -73,7 +73,7 @@ class Thing(Record):
 
 
 class InitialObject(Thing):
-    """One of the two objects, before the event."""
+    """An object that the event acts on or with, as it is beforehand."""
 
     attributes: Attributes = Field((), description="Attributes that the object must have beforehand.")
 
@@ -101,14 +101,25 @@ class FinalObject(Thing):
 FinalObjects = Annotated[tuple[FinalObject, ...], Field(max_length=MAX_FINAL_OBJECTS)]
 
 
+ThingT = TypeVar("ThingT", bound=Thing)
+
+
+def _by_role(primary: ThingT, secondary: ThingT | None) -> dict[Role, ThingT]:
+    return {"primary": primary} if secondary is None else {"primary": primary, "secondary": secondary}
+
+
 class Narration(Record):
     """What a narrator writes."""
 
     kind: Kind
     primary: Thing
-    secondary: Thing
+    secondary: Thing | None = None
     phrase: Phrase
     narration: Text
+
+    @property
+    def objects(self) -> dict[Role, Thing]:
+        return _by_role(self.primary, self.secondary)
 
 
 class Grounding(Record):
@@ -124,7 +135,7 @@ class Grounding(Record):
 
 
 class Invalid(Record):
-    """A grounder's verdict that a narration is not a sensible use of its two objects."""
+    """A grounder's verdict that a narration is not a sensible use of its objects."""
 
     reason: Text
 
@@ -162,13 +173,13 @@ class Provenance(Record):
     external: Source
     held: Source
     primary: InitialSources
-    secondary: InitialSources
+    secondary: InitialSources | None
     outcome: Source = Field(description="Of which objects exist afterwards.")
     final: tuple[FinalSources, ...]
 
 
 class Event(Record):
-    """A "use x with y" interaction, narrated and grounded as a change to a world graph."""
+    """An action on one object, or "use x with y", narrated and grounded as a change to a world graph."""
 
     format_version: Annotated[Literal[1, 2], AfterValidator(lambda _: EVENT_FORMAT_VERSION)] = 2
     id: Name
@@ -179,7 +190,7 @@ class Event(Record):
     external: Text = Field(description="What an observer reads; {actor} stands for the actor's name.")
     held: Held = Field("primary", description="What the actor must be holding.")
     primary: InitialObject
-    secondary: InitialObject
+    secondary: InitialObject | None = Field(description="Null for an action on one object, from format 2.")
     final: FinalObjects | None = Field(
         description="The objects that exist afterwards; an initial one not listed is destroyed. "
         "Null if nothing changes."
@@ -189,6 +200,21 @@ class Event(Record):
     grounder: Name | None = Field(None, description="A per-study pseudonym.")
     provenance: Provenance | None = Field(None, description="Given by a study's export. New in format 2.")
 
+    @property
+    def objects(self) -> dict[Role, InitialObject]:
+        """The one or two that exist beforehand."""
+        return _by_role(self.primary, self.secondary)
+
+
+def held_roles(record: Event | Grounding) -> tuple[Role, ...]:
+    """The objects that the actor holds when the event is staged."""
+    held = "primary" if record.held == "either" else record.held
+    return tuple(role for role in ROLES if held in (role, "both"))
+
+
+def held_choices(record: Narration | Event) -> tuple[Held, ...]:
+    return get_args(Held) if record.secondary else ("primary", "none")
+
 
 def content_json(event: Event, without: Iterable[str] = ("id", "repairs", "narrator", "grounder")) -> str:
     """What an event says, as format 1 wrote it: stored digests and ids were made from this text."""
@@ -197,7 +223,6 @@ def content_json(event: Event, without: Iterable[str] = ("id", "repairs", "narra
 
 def unchanged_objects(record: Narration | Event) -> tuple[FinalObject, ...]:
     """The final objects of an event in which nothing changes, spelt out."""
-    things = (record.primary, record.secondary)
     return tuple(
         FinalObject(
             key=role,
@@ -205,13 +230,17 @@ def unchanged_objects(record: Narration | Event) -> tuple[FinalObject, ...]:
             description=thing.description,
             location=Location(place="original", of=role),
         )
-        for role, thing in zip(ROLES, things, strict=True)
+        for role, thing in record.objects.items()
     )
 
 
 def assemble_event(event_id: str, narration: Narration, grounding: Grounding) -> Event:
     """Join the two stages. A narration that leaned on outside context gives way to its rewrite."""
     rewrite = grounding.alternate if grounding.uses_context else None
+    objects = {
+        role: InitialObject(**thing.model_dump(), attributes=getattr(grounding, f"{role}_required"))
+        for role, thing in narration.objects.items()
+    }
     return Event(
         id=event_id,
         kind=narration.kind,
@@ -220,25 +249,27 @@ def assemble_event(event_id: str, narration: Narration, grounding: Grounding) ->
         alternate=None if rewrite else grounding.alternate,
         external=grounding.external,
         held=grounding.held,
-        primary=InitialObject(**narration.primary.model_dump(), attributes=grounding.primary_required),
-        secondary=InitialObject(**narration.secondary.model_dump(), attributes=grounding.secondary_required),
+        primary=objects["primary"],
+        secondary=objects.get("secondary"),
         final=grounding.final,
     )
 
 
 def split_event(event: Event) -> tuple[Narration, Grounding]:
     """The two stages' records that would assemble to this event."""
-    primary, secondary = (
-        Thing(name=o.name, description=o.description) for o in (event.primary, event.secondary)
-    )
+    things = {role: Thing(name=o.name, description=o.description) for role, o in event.objects.items()}
     narration = Narration(
-        kind=event.kind, primary=primary, secondary=secondary, phrase=event.phrase, narration=event.narration
+        kind=event.kind,
+        primary=things["primary"],
+        secondary=things.get("secondary"),
+        phrase=event.phrase,
+        narration=event.narration,
     )
     return narration, Grounding(
         held=event.held,
         alternate=event.alternate,
         external=event.external,
         primary_required=event.primary.attributes,
-        secondary_required=event.secondary.attributes,
+        secondary_required=event.secondary.attributes if event.secondary else (),
         final=event.final,
     )

@@ -48,11 +48,11 @@ def diversity(study: Study) -> Diversity:
             result.growth[name].append((result.narrations, len(counter)))
 
     for primary, secondary, phrase in objects_and_phrases(study):
-        first, second = object_name(primary), object_name(secondary)
-        picked[first] += 1
-        invented[second] += 1
+        picked[first := object_name(primary)] += 1
         verbs[verb_of(phrase)] += 1
-        pairs.add((first, second) if first < second else (second, first))
+        if secondary is not None:
+            invented[second := object_name(secondary)] += 1
+            pairs.add((first, second) if first < second else (second, first))
         result.narrations += 1
         if result.narrations % every == 0:
             add_points()

@@ -50,9 +50,8 @@ class ReviewSheet:
     def fields(self) -> list[tuple[str, str]]:
         if self.narration is None:
             return [(name, str(value)) for name, value in self.record.items()]
-        things = [(role, getattr(self.narration, role)) for role in ROLES]
         return [
-            *((role, f"{thing.name}: {thing.description}") for role, thing in things),
+            *((role, f"{thing.name}: {thing.description}") for role, thing in self.narration.objects.items()),
             ("phrase", self.narration.phrase),
             ("narration", self.narration.narration),
             *([("invalid", self.correction.reason)] if isinstance(self.correction, Invalid) else []),
@@ -128,7 +127,7 @@ def compare(narration: Narration, draft: Grounding, correction: Grounding) -> li
 def grounding_fields(narration: Narration, grounding: Grounding) -> dict[str, str]:
     """A grounding's answers as text, a line for each object, under the same labels whatever its content."""
     finals = sorted(listed(grounding, narration), key=lambda final: (final.key not in ROLES, final.key))
-    began: dict[str, str] = {role: getattr(narration, role).name for role in ROLES}
+    began: dict[str, str] = {role: thing.name for role, thing in narration.objects.items()}
     # Objects go by their first names, so that a rename shows as one change and not in every field.
     names = {final.key: final.name for final in finals} | began
     remains = {final.key: final.name for final in finals}
@@ -151,11 +150,11 @@ def grounding_fields(narration: Narration, grounding: Grounding) -> dict[str, st
 
     required = {"primary": grounding.primary_required, "secondary": grounding.secondary_required}
     fields = {
-        "held": began.get(grounding.held, grounding.held),
+        "held": (began | {"none": "nothing"}).get(grounding.held, grounding.held),
         "outside context": "yes" if grounding.uses_context else "no",
         "alternate": grounding.alternate or "",
         "observer": grounding.external,
-        "required": _lines((began[role], sorted(required[role])) for role in ROLES),
+        "required": _lines((began[role], sorted(required[role])) for role in narration.objects),
     }
     if narration.kind != "normal":
         return fields

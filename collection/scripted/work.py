@@ -11,8 +11,9 @@ from useevents.frontends import grounding_answers, narration_form
 
 class Script(Record):
     kind: Kind
-    tool: str
-    about: str
+    tool: str = ""
+    """Empty for an action on one object."""
+    about: str = ""
     phrase: str
     narration: str
     external: str
@@ -37,13 +38,14 @@ class CarefulWork:
             return grounding_answers.answers_for(right_grounding(narration), narration)
         thing = Thing.model_validate(task["offered"][0])
         scripts = [s for s in SCRIPTS if s.kind == task["kind"] and s.tool != thing.name.casefold()]
+        scripts = [s for s in scripts if bool(s.tool) != task.get("one_object", False)]
         script = scripts[self._written[task["kind"]] % len(scripts)]
         self._written[task["kind"]] += 1
         return narration_form.answers_for(
             Narration(
                 kind=script.kind,
                 primary=thing,
-                secondary=Thing(name=script.tool, description=script.about),
+                secondary=Thing(name=script.tool, description=script.about) if script.tool else None,
                 phrase=script.phrase.replace("THING", thing.name),
                 narration=script.narration.replace("THING", thing.name),
             )
@@ -66,19 +68,23 @@ def careless_answers(task: dict[str, Any]) -> dict[str, Any]:
 
 
 def right_grounding(narration: Narration) -> Grounding | Invalid:
-    script = next((script for script in SCRIPTS if script.tool == narration.secondary.name), None)
+    script = next((script for script in SCRIPTS if _is_from(script, narration)), None)
     if script is None:
-        return Invalid(reason="It does not say what is done with the two objects.")
-    finals = [
-        _final("primary", narration.primary, *script.thing_after),
-        _final("secondary", narration.secondary, *script.tool_after),
-    ]
+        return Invalid(reason="It does not say what is done with the objects.")
+    after = {"primary": script.thing_after, "secondary": script.tool_after}
+    finals = [_final(role, thing, *after[role]) for role, thing in narration.objects.items()]
     return Grounding(
-        held="secondary",
+        held="secondary" if script.tool else "none",
         external=script.external.replace("THING", narration.primary.name),
         secondary_required=_signed("-", script.tool_after),
         final=tuple(filter(None, finals)) if narration.kind == "normal" else None,
     )
+
+
+def _is_from(script: Script, narration: Narration) -> bool:
+    if narration.secondary:
+        return script.tool == narration.secondary.name
+    return narration.phrase == script.phrase.replace("THING", narration.primary.name)
 
 
 def _final(role: Role, thing: Thing, place: str, *changes: str) -> FinalObject | None:

@@ -55,8 +55,8 @@ def planted_draft(study: Study, worker: Worker) -> tuple[Narration, Grounding, d
     if rng.random() >= share or not (source := _unseen_source(study, worker, rng)):
         return None
     narration, good = split_event(source)
-    names = {name_key(source.primary.name), name_key(source.secondary.name)}
-    unrelated = [e for e in _starters() if not names & {name_key(e.primary.name), name_key(e.secondary.name)}]
+    names = {name_key(thing.name) for thing in source.objects.values()}
+    unrelated = [e for e in _starters() if not names & {name_key(t.name) for t in e.objects.values()}]
     draft, error = plant_error(narration, good, split_event(rng.choice(unrelated))[1], rng)
     return narration, draft, {"source": source.id, "error": error.model_dump()}
 

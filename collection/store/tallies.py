@@ -83,7 +83,7 @@ def work_over_time(db: Database, start: float, step_seconds: float) -> Counter[t
     return Counter({(stage, step): count for stage, step, count in rows})
 
 
-def objects_and_phrases(db: Database) -> Iterator[tuple[str, str, str]]:
+def objects_and_phrases(db: Database) -> Iterator[tuple[str, str | None, str]]:
     """Of each narration that has not been dropped, the oldest first."""
     return db.connection.execute(
         "SELECT json_extract(record, '$.primary.name'), json_extract(record, '$.secondary.name'), "

@@ -54,7 +54,7 @@ def flag_submission(study: Study, submission_id: int, record: object) -> None:
     else:
         fastest = settings.fastest_grounding_seconds * (1 if kind == "normal" else SHORT_FORM_SHARE)
         if kind == "normal" and record.final is None:
-            found["changes_nothing"] = "A normal interaction, but both objects are left as they were."
+            found["changes_nothing"] = "A normal interaction, but everything is left as it was."
     if seconds < fastest:
         found["too_fast"] = f"Done in {seconds:.0f} s."
     if pasted >= PASTED_CHARACTERS:
@@ -67,7 +67,7 @@ def narration_flags(narration: Narration) -> Iterator[tuple[str, str]]:
     # Good writers say "the parchment" for a contract, so an object's description counts as well as its name.
     things = {
         thing.name: {*stems(words(thing.name)), *_telling_words(thing.description)} - _EMPTY_WORDS
-        for thing in (narration.primary, narration.secondary)
+        for thing in narration.objects.values()
     }
     told, phrase = _telling_words(narration.narration), _telling_words(narration.phrase)
     if not _overlap(told, phrase.union(*things.values())):

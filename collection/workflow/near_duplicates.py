@@ -22,7 +22,7 @@ FEWEST_WORDS_TO_MASK = 8
 
 def wording(narration: Narration) -> str:
     """The narration without its objects, since a copy usually swaps them."""
-    names = {*stems(words(narration.primary.name)), *stems(words(narration.secondary.name))}
+    names = {part for thing in narration.objects.values() for part in stems(words(thing.name))}
     every = words(narration.narration)
     others = [word for word in every if stem(word) not in names]
     return " ".join(others if len(others) >= FEWEST_WORDS_TO_MASK else every)

@@ -1,9 +1,9 @@
-// The grounding form's cards: one for each of the initial two objects, then any that the interaction creates.
+// The grounding form's cards: one for each initial object, then any that the interaction creates.
 
 import { drawOnce, resize, untranslated } from "./elements.js";
 import { answers, changed, forget, form, task } from "./task.js";
 
-const INITIAL = [task.narration.primary, task.narration.secondary];
+const INITIAL = [task.narration.primary, task.narration.secondary].filter(Boolean);
 const FIXED_PLACES = [
   ["room", "In the room"],
   ["held", "Held by the actor"],
@@ -17,7 +17,7 @@ const objectOf = (element) => answers.objects[element.closest("[data-object]").d
 
 function nameOf(object) {
   const index = answers.objects.indexOf(object);
-  return object.name.trim() || (INITIAL[index]?.name ?? `new object ${index - 1}`);
+  return object.name.trim() || (INITIAL[index]?.name ?? `new object ${index + 1 - INITIAL.length}`);
 }
 
 /** Each is [value, label]. A label that quotes a name is left untranslated. */

@@ -14,7 +14,7 @@ class Endpoint:
         self._client = ChatClient(settings, _WORDING)
 
     async def complete(self, request: Request) -> Completion:
-        schema = reply_type(request.narration.kind).model_json_schema()
+        schema = reply_type(request.narration).model_json_schema()
         text, ending, tokens = await self._client.answer(
             messages(request),
             most_prompt_tokens(request.narration),

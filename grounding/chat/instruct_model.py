@@ -19,7 +19,7 @@ _RETRY_TEMPERATURE = 0.6
 def reply_grammar(narration: Narration) -> str:
     """The reply's schema, with limits that keep a small model from rambling, spaced like the examples."""
     longest_telling = 2 * len(narration.narration) + 80
-    longest_name = max(len(narration.primary.name), len(narration.secondary.name)) + 30
+    longest_name = max(len(thing.name) for thing in narration.objects.values()) + 30
     attributes = {"maxItems": 3, "items": {"type": "string", "pattern": "^[a-z][a-z -]{1,28}[a-z]$"}}
     limits: dict[str, dict[str, Any]] = {
         "observer": {"pattern": r"^\{actor\} .+$", "maxLength": longest_telling},
@@ -30,7 +30,7 @@ def reply_grammar(narration: Narration) -> str:
         "loses": attributes,
         "created": {"maxItems": 2},
     }
-    schema = reply_type(narration.kind).model_json_schema()
+    schema = reply_type(narration).model_json_schema()
     for part in [schema, *schema.get("$defs", {}).values()]:
         for name, rules in part["properties"].items():
             rules.update(limits.get(name, {}))

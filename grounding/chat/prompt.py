@@ -45,15 +45,14 @@ def messages(request: Request) -> list[Message]:
 def most_prompt_tokens(narration: Narration) -> int:
     """A bound for any tokenizer and any attempt: a token is at least a byte, and the schema is billed too."""
     longest = messages(Request(narration=narration, mistake="<" * MAX_MISTAKE))
-    schema = json.dumps(reply_type(narration.kind).model_json_schema())
+    schema = json.dumps(reply_type(narration).model_json_schema())
     return len(schema) + most_tokens(longest)
 
 
 def _question(narration: Narration, mistake: str | None) -> Message:
     fields = {
         "kind": narration.kind,
-        "primary": narration.primary.model_dump(),
-        "secondary": narration.secondary.model_dump(),
+        **{str(role): thing.model_dump() for role, thing in narration.objects.items()},
         "action": narration.phrase,
         "narration": narration.narration,
     }

@@ -13,36 +13,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from useevents.converters.wording import is_no_answer, normalise_actor, split_attributes
 from useevents.errors import describe_invalid
-from useevents.events import ROLES, FinalObject, Grounding, Held, Kind, Location, Narration, Role, one_line
+from useevents.events import FinalObject, Grounding, Held, Location, Narration, Role, one_line
 from useevents.grounding.backend import Completion, Tokens
 
 CUT_OFF = "The reply was cut off at max_tokens. If the model reasons, raise that or lower reasoning_effort."
 
-NewPlace = Literal[
-    "on the ground",
-    "held",
-    "worn",
-    "wielded",
-    "in primary",
-    "on primary",
-    "in secondary",
-    "on secondary",
-    "where primary was",
-    "where secondary was",
-]
-OldPlace = Literal[
-    "not moved",
-    "gone",
-    "on the ground",
-    "held",
-    "worn",
-    "wielded",
-    "in the other",
-    "on the other",
-    "where the other was",
-    "in the new object",
-    "on the new object",
-]
+_OwnPlace = Literal["on the ground", "held", "worn", "wielded"]
+NewPlaceWithOne = Literal[_OwnPlace, "in primary", "on primary", "where primary was"]
+OldPlaceWithOne = Literal["not moved", "gone", _OwnPlace, "in the new object", "on the new object"]
+NewPlace = Literal[NewPlaceWithOne, "in secondary", "on secondary", "where secondary was"]
+OldPlace = Literal[OldPlaceWithOne, "in the other", "on the other", "where the other was"]
 
 
 class _Part(BaseModel):
@@ -76,8 +56,28 @@ class FullReply(ShortReply):
     created: list[NewObject]
 
 
-def reply_type(kind: Kind) -> type[ShortReply]:
-    return FullReply if kind == "normal" else ShortReply
+class OnlyOldObject(OldObject):
+    place: OldPlaceWithOne
+
+
+class NewObjectWithOne(NewObject):
+    place: NewPlaceWithOne
+
+
+class ShortReplyWithOne(ShortReply):
+    held: Literal["primary", "none"]
+
+
+class FullReplyWithOne(ShortReplyWithOne):
+    primary: OnlyOldObject
+    created: list[NewObjectWithOne]
+
+
+def reply_type(narration: Narration) -> type[ShortReply]:
+    """The reply about one object has no way to speak of a second."""
+    if narration.kind == "normal":
+        return FullReply if narration.secondary else FullReplyWithOne
+    return ShortReply if narration.secondary else ShortReplyWithOne
 
 
 def read_completion(narration: Narration, text: str, tokens: Tokens) -> Completion:
@@ -101,20 +101,15 @@ def _last_reply(text: str) -> object:
 
 def read_reply(narration: Narration, found: object) -> Grounding:
     """Raises ValidationError if the value is not a reply, or not a well-formed grounding."""
-    reply = reply_type(narration.kind).model_validate(found)
+    reply = reply_type(narration).model_validate(found)
     short = Grounding(held=reply.held, external=normalise_actor(reply.observer))
-    if not isinstance(reply, FullReply):
+    if not isinstance(reply, FullReply | FullReplyWithOne):
         return short
-    kept = [_kept(narration, reply, role) for role in ROLES if getattr(reply, role).place != "gone"]
+    olds: dict[Role, OldObject] = {role: getattr(reply, role) for role in narration.objects}
+    kept = [_kept(narration, old, role) for role, old in olds.items() if old.place != "gone"]
     created = [_created(new, number) for number, new in enumerate(reply.created, 1)]
-    return Grounding.model_validate(
-        short.model_dump()
-        | {
-            "primary_required": _required(reply.primary),
-            "secondary_required": _required(reply.secondary),
-            "final": kept + created,
-        }
-    )
+    required = {f"{role}_required": _required(old) for role, old in olds.items()}
+    return Grounding.model_validate(short.model_dump() | required | {"final": kept + created})
 
 
 def _answer(text: str) -> str | None:
@@ -131,9 +126,8 @@ def _required(old: OldObject) -> tuple[str, ...]:
     return split_attributes(old.needs + old.loses)
 
 
-def _kept(narration: Narration, reply: FullReply, role: Role) -> FinalObject:
-    old: OldObject = getattr(reply, role)
-    before = getattr(narration, role)
+def _kept(narration: Narration, old: OldObject, role: Role) -> FinalObject:
+    before = narration.objects[role]
     other = "secondary" if role == "primary" else "primary"
     place = old.place.replace("the other", other).replace("the new object", "new1")
     gained, lost = split_attributes(old.gains), split_attributes(old.loses)

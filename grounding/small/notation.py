@@ -12,7 +12,22 @@ import re
 from typing import Any
 
 from useevents.converters.wording import split_attributes
-from useevents.events import ACTOR, ROLES, FinalObject, Grounding, Location, Narration, Role, Thing
+from useevents.events import (
+    ACTOR,
+    ROLES,
+    FinalObject,
+    Grounding,
+    Location,
+    Narration,
+    Role,
+    Thing,
+    held_roles,
+)
+from useevents.grounding.small.bare_hands import (
+    grounding_with_hands,
+    grounding_without_hands,
+    narration_with_hands,
+)
 
 NOTATION_VERSION = 1
 DESCRIPTIONS = "#"
@@ -29,20 +44,22 @@ _OTHER: dict[str, Role] = {"primary": "secondary", "secondary": "primary"}
 def write_question(narration: Narration) -> str:
     objects = " | ".join(
         f"{_plain(thing.name).lower()}: {_words(thing.description, _MOST_DESCRIPTION_WORDS)}"
-        for thing in (narration.primary, narration.secondary)
+        for thing in narration_with_hands(narration).objects.values()
     )
     story = _words(narration.narration, _MOST_NARRATION_WORDS)
     return f"{objects} | {narration.kind}: {_words(narration.phrase, _MOST_DESCRIPTION_WORDS)} | {story}"
 
 
 def write_answer(narration: Narration, grounding: Grounding) -> str:
+    if narration.secondary is None:
+        narration, grounding = narration_with_hands(narration), grounding_with_hands(grounding)
     finals = {final.key: final for final in _finals(narration, grounding)}
     new = [key for key in finals if key not in ROLES]
     places = {key: _write_place(final, grounding, new) for key, final in finals.items()}
     parts = [grounding.external.translate(_MARKS).replace(ACTOR, _ACTOR)]
     for role in ROLES:
         name = " ".join(_plain(getattr(narration, role).name).lower().split()[:_MOST_NAME_WORDS])
-        head = f"{name}: {'held' if _starts_held(grounding, role) else 'loose'}"
+        head = f"{name}: {'held' if role in held_roles(grounding) else 'loose'}"
         if narration.kind != "normal":
             parts.append(head)
             continue
@@ -59,16 +76,18 @@ def write_answer(narration: Narration, grounding: Grounding) -> str:
 
 def read_answer(narration: Narration, text: str) -> Grounding:
     """Raises ValueError if the text is not in the notation. The descriptions may be left off."""
+    if narration.secondary is None:
+        return grounding_without_hands(read_answer(narration_with_hands(narration), text))
     outcome, _, descriptions = text.partition(DESCRIPTIONS)
     observer, *parts = (part.strip() for part in outcome.split("|"))
     objects = [_read_object(part) for part in parts]
     starts = [found["start"] for found in objects]
     held = [role for role, start in zip(ROLES, starts, strict=False) if start == "held"]
-    if len(objects) < 2 or not held or "new" in starts[:2] or set(starts[2:]) - {"new"}:
-        raise ValueError("both objects must come first, and one must be held")
+    if len(objects) < 2 or "new" in starts[:2] or set(starts[2:]) - {"new"}:
+        raise ValueError("both objects must come first")
     fields: dict[str, Any] = {
         "external": re.sub(rf"\b{_ACTOR}\b", ACTOR, observer),
-        "held": held[0] if len(held) == 1 else "both",
+        "held": "both" if len(held) == 2 else held[0] if held else "none",
     }
     if narration.kind == "normal":
         looks = (look.strip() for look in descriptions.split("|"))
@@ -91,10 +110,6 @@ def _plain(name: str) -> str:
     return re.sub(r"[:;,]", " ", name.translate(_MARKS)).strip(" .")
 
 
-def _starts_held(grounding: Grounding, role: str) -> bool:
-    return grounding.held in (role, "both") or (grounding.held, role) == ("either", "primary")
-
-
 def _finals(narration: Narration, grounding: Grounding) -> tuple[FinalObject, ...]:
     if grounding.final is not None:
         return grounding.final
@@ -111,7 +126,7 @@ def _clauses(**attributes: tuple[str, ...]) -> str:
 def _write_place(final: FinalObject, grounding: Grounding, new: list[str]) -> str:
     place, of = final.location.place, final.location.of or final.key
     if place == "original":
-        return "held" if _starts_held(grounding, of) else "stays" if of == final.key else "room"
+        return "held" if of in held_roles(grounding) else "stays" if of == final.key else "room"
     if place not in ("in", "on"):
         return place
     if of in new:

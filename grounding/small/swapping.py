@@ -1,4 +1,4 @@
-"""The same event with its two objects in the other order."""
+"""The same event with its two objects in the other order. An only object stays first."""
 
 from useevents.events import Event
 
@@ -6,6 +6,8 @@ _OTHER = {"primary": "secondary", "secondary": "primary"}
 
 
 def swap_objects(event: Event) -> Event:
+    if event.secondary is None:
+        return event
     fields = event.model_dump()
     fields["primary"], fields["secondary"] = fields["secondary"], fields["primary"]
     fields["held"] = _OTHER.get(event.held, event.held)

@@ -58,8 +58,11 @@ def test_the_rule_fires_does_all_that_is_not_reported_lost_and_cannot_crash_ligh
         [(line, world)] = exported([event], Path(folder) / "out")
     assert world.events == (event,)
     full = act(world, line["actor"], event.phrase)
-    stock = act(world, line["actor"], line["command"], forgiving=False)
     assert full.ok
+    if event.held == "none":
+        assert (line["command"], [loss["kind"] for loss in line["lost"]]) == (None, ["nothing_held"])
+        return
+    stock = act(world, line["actor"], line["command"], forgiving=False)
     assert (stock.narration, stock.external) == (full.narration, full.external)
     if {loss["kind"] for loss in line["lost"]} <= {"phrase", "held", "required", "attribute"}:
         assert stock_state(stock.world) == stock_state(full.world)

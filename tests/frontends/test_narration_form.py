@@ -14,7 +14,9 @@ FORM = NarrationForm("normal", [HONEY.primary])
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.phrase)
 def test_every_example_passes_its_own_form(example):
-    checked = NarrationForm(example.kind, [example.primary]).check(answers_for(example))
+    checked = NarrationForm(example.kind, [example.primary], example.secondary is None).check(
+        answers_for(example)
+    )
     assert (checked.record, checked.problems) == (example, [])
 
 

@@ -47,7 +47,7 @@ def test_an_answer_reads_back_as_the_grounding_that_it_was_written_from():
             (f.name.lower(), f.description) for f in grounding.final or ()
         ]
         assert set(again.primary_required) == set(grounding.primary_required) or event.kind != "normal"
-        pairs.append((event.kind, again, grounding))
+        pairs.append((narration, again, grounding))
     assert score_drafts(pairs).mean == 1
 
 

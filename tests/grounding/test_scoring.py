@@ -21,8 +21,8 @@ def test_the_references_themselves_score_one_and_unchanged_objects_little():
 
 
 def test_parts_that_no_event_has_are_left_out_of_the_mean():
-    failed = split_event(next(event for event in EVENTS if event.kind == "failed"))[1]
-    score = score_drafts([("failed", failed.model_copy(update={"held": "both"}), failed)])
+    narration, failed = split_event(next(event for event in EVENTS if event.kind == "failed"))
+    score = score_drafts([(narration, failed.model_copy(update={"held": "both"}), failed)])
     assert (score.observer, score.held, score.places, score.mean) == (1, 0, None, 0.5)
 
 

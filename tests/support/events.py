@@ -35,6 +35,31 @@ def unchanged_event(kind="boring", **fields):
     return make_event(kind=kind, final=None, **fields)
 
 
+def one_object_event(**fields):
+    """An event in which a cellar door is kicked open, with nothing held."""
+    defaults = {
+        "id": "kick-door",
+        "phrase": "kick the cellar door",
+        "narration": "You kick the cellar door open, and a splinter flies off it.",
+        "external": "{actor} kicks a cellar door open.",
+        "held": "none",
+        "primary": thing("cellar door", "A low plank door.", ["shut"]),
+        "secondary": None,
+        "final": [
+            final(
+                "primary",
+                "cellar door",
+                of="primary",
+                description="It is open.",
+                gained=["open"],
+                lost=["shut"],
+            ),
+            final("new1", "splinter", "room", description="A sliver of pine."),
+        ],
+    }
+    return make_event(**{**defaults, **fields})
+
+
 AWKWARD_TEXTS = [
     "jar",
     "Jar",
@@ -59,7 +84,8 @@ def executable_events(draw):
     """Events of every shape that execute, with names that repeat and text that looks like syntax."""
     attributes = st.lists(st.sampled_from(ATTRIBUTES), unique=True, max_size=4)
     kind = draw(st.sampled_from(["normal"] * 6 + ["boring", "failed"]))
-    initial = {role: thing(draw(texts), draw(texts), draw(attributes)) for role in ("primary", "secondary")}
+    roles = draw(st.sampled_from([("primary", "secondary")] * 2 + [("primary",)]))
+    initial = {role: thing(draw(texts), draw(texts), draw(attributes)) for role in roles}
     finals = []
     for key in draw(st.lists(st.sampled_from([*initial, "new1", "new2"]), unique=True)):
         places = [(place, None) for place in ("room", "held", "worn", "wielded")]
@@ -71,9 +97,9 @@ def executable_events(draw):
         finals.append(final(key, name, *place, description=draw(texts), gained=changes[:2], lost=changes[2:]))
     return make_event(
         kind=kind,
-        held=draw(st.sampled_from(["primary", "secondary", "either", "both"])),
+        held=draw(st.sampled_from([*roles, "none", *["either", "both"] * (len(roles) - 1)])),
         narration=draw(texts),
         external="{actor} " + draw(texts),
         final=draw(st.permutations(finals)) if kind == "normal" else None,
-        **initial,
+        **{"secondary": None, **initial},
     )

@@ -24,6 +24,8 @@ COMPLETION_TOKENS = 120
 
 def valid_reply(question):
     """A reply that executes: in a normal event the secondary object gains `marked`."""
+    if "secondary" not in question:
+        return _one_object_reply(question["primary"]["name"], question["kind"])
     primary, secondary = question["primary"]["name"], question["secondary"]["name"]
     reply = {
         "observer": f"{{actor}} works at the {secondary} with the {primary}.",
@@ -35,6 +37,19 @@ def valid_reply(question):
         reply["secondary"] = same | {"name": secondary, "gains": ["marked"]}
         reply["created"] = []
     return reply
+
+
+def _one_object_reply(name, kind):
+    kicked = {
+        "name": name,
+        "needs": [],
+        "place": "not moved",
+        "gains": ["dented"],
+        "loses": [],
+        "description": "",
+    }
+    reply = {"observer": f"{{actor}} kicks the {name}.", "held": "none"}
+    return reply | ({"primary": kicked, "created": []} if kind == "normal" else {})
 
 
 class FakeOpenAI:

@@ -3,7 +3,7 @@
 import json
 import re
 
-from useevents.events import ROLES, Grounding, Invalid, Narration
+from useevents.events import Grounding, Invalid, Narration
 from useevents.frontends.grounding_answers import answers_for
 
 
@@ -59,7 +59,8 @@ def fill_grounding(page, record: Grounding | Invalid | None = None):
     if isinstance(record, Invalid):
         page.get_by_label("What is wrong with it?").fill(record.reason)
         return
-    answers = answers_for(record, Narration(**read_task(page)["narration"]))
+    narration = Narration(**read_task(page)["narration"])
+    answers = answers_for(record, narration)
     _pick(page, "held", record.held)
     choose(page, "outside context", "Yes" if record.uses_context else "No")
     alternate = page.get_by_label("Tell it again")
@@ -67,7 +68,7 @@ def fill_grounding(page, record: Grounding | Invalid | None = None):
         page.get_by_text("Another wording").click()
     alternate.fill(answers["alternate"])
     page.get_by_label("An onlooker sees").fill(record.external)
-    for role in ROLES:
+    for role in narration.objects:
         _set_attributes(page, f"{role}_required", answers[f"{role}_required"])
     if answers["objects"]:
         _set_objects(page, answers["objects"])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from useevents.events import ROLES, Event, Role
+from useevents.events import Event, Role
 from useevents.training.tasks.action_questions import action_questions
 from useevents.training.tasks.environment_questions import element_question, fact_question, is_answer
 from useevents.training.tasks.examples import Question
@@ -39,8 +39,7 @@ def _requirements(event: Event) -> list[tuple[Role, str]]:
     """Those whose absence a scene can show: GameText has no flags, and a "sharp knife" is never blunt."""
     return [
         (role, attribute)
-        for role in ROLES
-        for thing in [getattr(event, role)]
+        for role, thing in event.objects.items()
         for attribute in split_attributes(thing.attributes)[1]
         if not mentions(f"{thing.name} {thing.description}", attribute)
     ]
@@ -58,12 +57,14 @@ def event_questions(
         world.change(keys[role], attributes=others)
     outcome = play_event(world, setting.actor, event, keys)
     plainly = "use " + " with ".join(world[node_id].label for node_id in keys.values())
+    # "Use door" does not say whether it is kicked or opened, so an action on one object goes by its phrase.
+    wordings = (*[event.phrase] * OWN_PHRASE_ODDS, plainly) if training and event.secondary else ()
     return action_questions(
         Move(setting._replace(world=world), event.phrase, outcome),
         scene_of(world, setting.actor, setting.history),
         random,
         alternate=_alternate(event) if outcome.ok else None,
-        wordings=(*[event.phrase] * OWN_PHRASE_ODDS, plainly) if training else (),
+        wordings=wordings,
     )
 
 

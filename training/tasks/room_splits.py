@@ -68,7 +68,7 @@ def unseen_objects(events: Mapping[Split, Sequence[Event]]) -> set[str]:
 
     def names(*splits: Split) -> set[str]:
         listed = (event for split in splits for event in events[split])
-        return {name_key(thing.name) for event in listed for thing in (event.primary, event.secondary)}
+        return {name_key(thing.name) for event in listed for thing in event.objects.values()}
 
     return names("unseen", "partly_unseen") - names("train")
 
@@ -78,7 +78,7 @@ def prose_of(places: Sequence[Place], events: Sequence[Event]) -> set[str]:
     texts = {
         getattr(node, field) for place in places for node in place.world for field in PROSE_EDGES.values()
     }
-    things = (thing for event in events for thing in (event.primary, event.secondary, *(event.final or ())))
+    things = (thing for event in events for thing in (*event.objects.values(), *(event.final or ())))
     return set(map(prose_key, texts | {thing.description for thing in things}))
 
 

@@ -62,7 +62,7 @@ def act(world: World, actor: str, text: str, rng: Random | None = None, *, forgi
 
 
 def play_event(world: World, actor: str, event: Event, keys: dict[str, str]) -> Outcome:
-    """Play an event with the objects that `stage_event` inserted, or any two in the actor's reach."""
+    """Play an event with the objects that `stage_event` inserted, or others in the actor's reach."""
     turn = Turn(world, world[actor], None, forgiving=True)
     return _attempt(turn, partial(perform_event, candidates=[Cast(event, keys)]))
 

@@ -1,6 +1,6 @@
 """What a USEEVENT needs of a world, and what it does to it."""
 
-from useevents.events import ROLES, Event, FinalObject, Role
+from useevents.events import Event, FinalObject, held_roles
 from useevents.world.nodes import (
     CONTAINER_SIZE,
     destroy,
@@ -16,15 +16,8 @@ from useevents.world.wording import definite
 _EQUIPPED = {"worn": "wear", "wielded": "wield"}
 
 
-def held_roles(event: Event) -> tuple[Role, ...]:
-    """The objects that the actor holds when the event is staged."""
-    if event.held == "both":
-        return ROLES
-    return ("secondary",) if event.held == "secondary" else ("primary",)
-
-
 def stage_event(world: World, actor: str, event: Event) -> tuple[World, dict[str, str]]:
-    """A copy of the world that has the event and its two objects by the actor, and their ids by key.
+    """A copy of the world that has the event and its objects by the actor, and their ids by key.
 
     The objects have the required attributes, and those that they are about to lose.
     """
@@ -32,8 +25,7 @@ def stage_event(world: World, actor: str, event: Event) -> tuple[World, dict[str
     staged.events = (event, *(other for other in world.events if other is not event))
     lost = {final.key: final.lost for final in event.final or ()}
     keys: dict[str, str] = {}
-    for role in ROLES:
-        thing = getattr(event, role)
+    for role, thing in event.objects.items():
         held = role in held_roles(event)
         attributes = (*thing.attributes, *lost.get(role, ()), *(["gettable"] if held else []))
         keys[role] = staged.new_id(thing.name)
@@ -44,15 +36,15 @@ def stage_event(world: World, actor: str, event: Event) -> tuple[World, dict[str
 
 
 def unmet_requirement(world: World, actor: str, event: Event, keys: dict[str, str]) -> str | None:
-    """Why the actor cannot play the event with these two objects, or None if they can."""
-    empty_handed = [role for role in ROLES if world[keys[role]].container != actor]
-    if event.held != "either" or len(empty_handed) == len(ROLES):
+    """Why the actor cannot play the event with these objects, or None if they can."""
+    empty_handed = [role for role in event.objects if world[keys[role]].container != actor]
+    if event.held != "either" or len(empty_handed) == len(event.objects):
         for role in held_roles(event):
             if role in empty_handed:
                 return f"You need to be holding {definite(world[keys[role]])} for that."
-    for role in ROLES:
+    for role, thing in event.objects.items():
         node = world[keys[role]]
-        for attribute in getattr(event, role).attributes:
+        for attribute in thing.attributes:
             if attribute not in node.attributes and ATTRIBUTE_FLAGS.get(attribute) not in node.flags:
                 return f"For that, {definite(node)} would have to be {attribute}."
     return None
@@ -61,7 +53,7 @@ def unmet_requirement(world: World, actor: str, event: Event, keys: dict[str, st
 def apply_event(world: World, actor: str, event: Event, keys: dict[str, str]) -> dict[str, str]:
     """Change the world as an executable event says. Returns `keys` with the created objects added.
 
-    Both objects are in the actor's hands or on the floor. The event has the last word: capacities and slots
+    Its objects are in the actor's hands or on the floor. The event has the last word: capacities and slots
     are counted but do not stop it.
     """
     if event.final is None:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from useevents.errors import UserError
-from useevents.events import ACTOR, ROLES, Event, FinalObject, Problem
+from useevents.events import ACTOR, Event, FinalObject, Problem, held_choices
 from useevents.world.effects import apply_event, stage_event
 from useevents.world.nodes import new_character, new_room
 from useevents.world.state import VOID, World, plain
 from useevents.world.triples import Triple, graph, graph_update
 from useevents.world.vocabulary import ATTRIBUTE_FLAGS, NO_MUTATION
 
-_KEY = re.compile(r"primary|secondary|new[0-9]+")
+_NEW_KEY = re.compile(r"new[0-9]+")
 _BARE_ROOM = World([new_room("room", "room")])
 _BARE_ROOM.add(new_character("actor", "actor", "room"))
 
@@ -35,6 +35,8 @@ class Simulation:
 
 def execution_problems(event: Event) -> list[Problem]:
     """Why the event cannot execute, in words for the person who grounded it. Empty if it executes."""
+    if event.held not in held_choices(event):
+        return [Problem("held", "There is no secondary object, so what is held is primary or none.")]
     if event.final is None:
         return []
     finals = {final.key: final for final in event.final}
@@ -42,10 +44,9 @@ def execution_problems(event: Event) -> list[Problem]:
     seen = set()
     for index, final in enumerate(event.final):
         field = f"final.{index}"
-        if not _KEY.fullmatch(final.key):
-            message = (
-                f"Say whether “{final.name}” is the primary object, the secondary one or a new one (new1)."
-            )
+        if final.key not in event.objects and not _NEW_KEY.fullmatch(final.key):
+            old = "the primary object, the secondary one" if event.secondary else "the primary object"
+            message = f"Say whether “{final.name}” is {old} or a new one (new1)."
             problems.append(Problem(f"{field}.key", message))
         elif final.key in seen:
             message = f"“{final.name}” is listed as the same object as an earlier one. List each object once."
@@ -54,7 +55,8 @@ def execution_problems(event: Event) -> list[Problem]:
         problems += [Problem(f"{field}.location", text) for text in _location_problems(event, final, finals)]
         problems += [Problem(f"{field}.gained", text) for text in _attribute_problems(final)]
     if not problems and event.kind != "normal" and _run(event, _BARE_ROOM, "actor").update != [NO_MUTATION]:
-        message = f"In a {event.kind} interaction nothing changes. Leave both objects exactly as they were."
+        left = "both objects exactly as they were" if event.secondary else "the object exactly as it was"
+        message = f"In a {event.kind} interaction nothing changes. Leave {left}."
         problems.append(Problem("final", message))
     return problems
 
@@ -109,15 +111,15 @@ def _run(event: Event, world: World, actor: str) -> Simulation:
 def _location_problems(event: Event, final: FinalObject, finals: dict[str, FinalObject]) -> Iterator[str]:
     place, of, name = final.location.place, final.location.of, final.name
     if place == "original":
-        if (of or final.key) not in ROLES:
-            yield f"Choose whose original place “{name}” ends up in: only the two starting objects had one."
+        if (of or final.key) not in event.objects:
+            yield f"Choose whose original place “{name}” ends up in: only a starting object had one."
     elif place not in ("in", "on"):
         return
     elif of is None:
         yield f"Choose which object “{name}” ends up {place}."
     elif of == final.key:
         yield f"“{name}” cannot be {place} itself. Choose another place."
-    elif of in ROLES and of not in finals:
+    elif of in event.objects and of not in finals:
         yield (
             f"“{name}” cannot be {place} “{getattr(event, of).name}”, which no longer exists. "
             "Keep that object or choose another place."

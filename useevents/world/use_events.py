@@ -1,4 +1,4 @@
-"""Playing a world's USEEVENTS, by their phrase or as "use x with y"."""
+"""Playing a world's USEEVENTS, by their phrase, or as "use x with y" or "use x"."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _NOISE = re.compile(r"\b(?:the|an?)\b|[^\w\s]")
 
 
 class Cast(NamedTuple):
-    """An event, and the ids of the objects that play its primary and secondary."""
+    """An event, and the ids of the objects that play its primary and any secondary."""
 
     event: Event
     keys: dict[str, str]
@@ -29,13 +29,16 @@ def _gist(phrase: str) -> str:
 
 
 def casts(world: World, actor: Node) -> Iterator[Cast]:
-    """Every event whose two objects are in the actor's hands or on the floor, requirements met or not."""
+    """Every event whose objects are in the actor's hands or on the floor, requirements met or not."""
     by_name: dict[str, list[Node]] = {}
     for node in _in_reach(world, actor):
         by_name.setdefault(one_line(node.name).lower(), []).append(node)
 
     for event in world.events:
         for primary in by_name.get(event.primary.name.lower(), ()):
+            if event.secondary is None:
+                yield Cast(event, {"primary": primary.id})
+                continue
             for secondary in by_name.get(event.secondary.name.lower(), ()):
                 if primary is not secondary:
                     yield Cast(event, {"primary": primary.id, "secondary": secondary.id})
@@ -53,16 +56,22 @@ def meant_casts(world: World, actor: Node, text: str) -> list[Cast]:
         return by_phrase
     in_reach = _in_reach(world, actor)
     for command in forgiving_commands(text, actor):
-        for sides in splits(command) if command.verb == "use" else ():
+        if command.verb != "use":
+            continue
+        for sides in splits(command):
             first, second = (_best_matches(words, in_reach) for words in sides)
             found = [
                 cast
                 for primaries, secondaries in ((first, second), (second, first))
                 for cast in available
-                if cast.keys["primary"] in primaries and cast.keys["secondary"] in secondaries
+                if cast.keys["primary"] in primaries and cast.keys.get("secondary") in secondaries
             ]
             if found:
                 return found
+        # LIGHT reads "use x" as using it on oneself.
+        alone = _best_matches(command.words.removesuffix(f" with {actor.name}"), in_reach)
+        if found := [c for c in available if c.event.secondary is None and c.keys["primary"] in alone]:
+            return found
     return []
 
 
