@@ -1,5 +1,7 @@
 """Skipped items, and places on Prolific that are worth what they advertise."""
 
+import random
+
 import pytest
 
 from tests.support import prolific
@@ -9,7 +11,9 @@ from useevents.collection.prolific.fake.platform import new_id
 from useevents.collection.prolific.places import NO_PLACES
 from useevents.collection.store import ledger
 from useevents.collection.workflow.hand_backs import MOST_SKIPS_IN_A_ROW, skip
+from useevents.collection.workflow.items import targets_reached
 from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.reviews import decide
 
 on = prolific.on
 
@@ -97,3 +101,26 @@ def test_a_few_groundings_wait_while_narrations_are_on_their_way(on):
     approve_all(on.study)
     draft_unchanged(on.study)
     assert on_offer(on) == [300]
+
+
+def test_a_study_with_dropouts_and_refusals_reaches_its_target_with_every_place_worth_its_reward(on):
+    configure(on.study, targets__normal=7, grounding__reward_cents=100, grounding__quiz=False)
+    rng, stages = random.Random(1), ("narration", "grounding")
+    for stage in stages:
+        on.agree(stage, places=30)
+    for _ in range(30):
+        assert on.sync() == []
+        for stage in stages:
+            if submission := on.fake.start(new_id(), stage):
+                visit, items = on.arrive(submission), submission.study.reward // 100
+                leaves = rng.random() < 0.3
+                for _ in range(items - leaves):
+                    verdict = "set_aside" if rng.random() < 0.2 else "approved"
+                    decide(on.study, [hand_in(on.study, on.take(visit))], verdict)
+                (on.fake.give_back if leaves else on.fake.finish)(submission)
+        draft_unchanged(on.study)
+        if targets_reached(on.study):
+            break
+    assert targets_reached(on.study)
+    assert on_offer(on) == []
+    assert ledger.committed_cents(on.study) == on.fake.spent_cents()

@@ -6,7 +6,9 @@ import pytest
 from aiohttp import web
 from playwright.sync_api import expect
 
+from tests.support.accessibility import require_accessible
 from tests.support.form_actions import fill_narration, press_submit, submit
+from useevents.frontends.evaluation_form import EvaluationForm
 from useevents.frontends.narration_form import NarrationForm
 
 TYPED = (
@@ -189,3 +191,11 @@ def test_the_time_left_counts_down_and_its_end_is_explained(page):
     expect(page.get_by_role("timer")).to_have_text("Time is up")
     page.get_by_role("button", name="Submit").scroll_into_view_if_needed()
     expect(page.get_by_text("Late work is still taken")).to_be_in_viewport(ratio=1)
+
+
+def test_the_evaluation_form_is_accessible_and_has_no_submit_button_before_the_action(page, open_form):
+    view = ["A guard yawns."], [("prose", "A cold hall.")]
+    for form, buttons in ((EvaluationForm(*view), 0), (EvaluationForm(*view, "wave", "You wave."), 1)):
+        open_form(form)
+        expect(page.get_by_role("button", name="Submit")).to_have_count(buttons)
+        require_accessible(page)
