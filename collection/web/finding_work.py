@@ -7,7 +7,7 @@ from useevents.collection.store.hand_backs import was_handed_back
 from useevents.collection.web.callers import Caller
 from useevents.collection.web.site import STAGES
 from useevents.collection.workflow import refusal
-from useevents.collection.workflow.claims import is_taken_late, release_claims
+from useevents.collection.workflow.claims import release_claims
 from useevents.collection.workflow.gates import require_offer
 from useevents.collection.workflow.refusal import Refusal
 
@@ -60,8 +60,7 @@ def _unfinished(caller: Caller) -> Claim | None:
     """An item whose time ran out while this browser held text for it."""
     for name in caller.request.cookies:
         claim = caller.find_claim(name.removeprefix(UNFINISHED)) if name.startswith(UNFINISHED) else None
-        is_late = claim and claim.state == "expired" and is_taken_late(caller.study, claim)
-        if claim and is_late and not was_handed_back(caller.study, claim.id):
+        if claim and claim.state == "expired" and not was_handed_back(caller.study, claim.id):
             return claim
     return None
 

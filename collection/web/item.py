@@ -43,7 +43,11 @@ async def show(caller: Caller) -> web.Response:
     recruiter.before_work(visit)
     leaving = Leaving(url, recruiter.if_finished, may_skip(caller.study, visit.worker.id))
     seconds_left = max(0, claim.expires_at - time.time()) if claim.state == "open" else 0
-    return html(form.page(frame(seconds_left, caller.header(claim), leaving, _if_late(caller, claim))))
+    response = html(form.page(frame(seconds_left, caller.header(claim), leaving, _if_late(caller, claim))))
+    if _is_too_late(caller, claim):
+        # They see their text and why it is not wanted, but only once.
+        response.del_cookie(UNFINISHED + claim.key)
+    return response
 
 
 async def check(caller: Caller) -> web.Response:
@@ -89,10 +93,14 @@ async def finish(caller: Caller) -> web.Response:
     raise caller.go("/finished")
 
 
+def _is_too_late(caller: Caller, claim: Claim) -> bool:
+    return claim.state == "expired" and not is_taken_late(caller.study, claim)
+
+
 def _if_late(caller: Caller, claim: Claim) -> str:
     hours = caller.study.settings.stages[claim.stage].late_hours
-    if claim.state == "expired" and not is_taken_late(caller.study, claim):
-        return "This item can no longer be taken. Skip it, or finish for now."
+    if _is_too_late(caller, claim):
+        return "This item can no longer be taken or paid. Copy any text that you want, then skip or finish."
     if claim.sitting_id is not None:
         return Frame.if_late
     if not hours:

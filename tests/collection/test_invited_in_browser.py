@@ -16,6 +16,7 @@ from useevents.collection.pay.sheets import confirm_payout, new_payout
 from useevents.collection.store.submissions import submission_by_id, work_of
 from useevents.collection.study.texts import quiz_for
 from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.claims import release_claims_of
 from useevents.collection.workflow.reviews import decide
 from useevents.collection.workflow.workers import find_worker
 
@@ -75,6 +76,16 @@ def test_the_link_leads_back_to_text_whose_time_ran_out(served, page, me):
     submit(again)
     assert stored(served, me) == [TYPED[3]]
     expect(again.get_by_label("Narrate what happens")).to_have_value("")
+
+
+def test_text_that_comes_too_late_is_shown_once_with_the_reason(served, page, me):
+    fill_narration(page, *TYPED)
+    release_claims_of(served.study, me.id)
+    page.goto(f"{served.link(me.name)}/next")
+    expect(page.get_by_label("Narrate what happens")).to_have_value(TYPED[3])
+    expect(page.locator("#overdue")).to_contain_text("can no longer be taken")
+    page.goto(f"{served.link(me.name)}/next")
+    assert held(served, me) == [read_task(page)["key"]]
 
 
 def test_a_typo_mended_after_a_lost_reply_is_said_to_have_come_too_late(served, page, me):

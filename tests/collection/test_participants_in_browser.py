@@ -104,7 +104,7 @@ def test_an_earlier_sittings_page_never_shows_a_later_ones_item(on, page):
     assert page.goto(f"{page.url.partition('/next')[0]}/work/{key}").status == 404
 
 
-def test_submitting_after_a_time_out_says_what_is_and_is_not_paid(on, page):
+def test_submitting_after_a_return_says_what_is_and_is_not_paid(on, page):
     submission, _, work = sit(on, page, 1)
     fill_narration(page, *TYPED)
     on.fake.give_back(submission)
