@@ -33,6 +33,7 @@ let state = "editing";
 /** Start the form. `drawForm` updates whatever depends on `answers`, after every change. */
 export function start(drawForm = () => {}) {
   draw = drawForm;
+  form.classList.remove("loading");
   redraw();
   showTimeLeft(task.seconds_left);
   countOutsidePastes(form, work, save);

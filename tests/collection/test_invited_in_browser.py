@@ -71,6 +71,7 @@ def test_the_link_leads_back_to_text_whose_time_ran_out(served, page, me):
     page.close()
     again.goto(served.link(me.name))
     again.get_by_role("button", name="Continue").click()
+    again.get_by_label("Narrate what happens").wait_for()
     expect(again.get_by_label("Narrate what happens")).to_have_value(TYPED[3])
     expect(again.locator("#overdue")).to_contain_text("Late work is still taken")
     submit(again)

@@ -105,6 +105,13 @@ def test_a_change_made_while_submitting_stays_on_show_and_is_said_to_be_too_late
     expect(page.get_by_label("Write the action phrase")).to_have_value("a better phrase")
 
 
+def test_nothing_can_be_typed_before_the_script_has_started(page):
+    page.route("**/task.js", lambda route: route.abort())
+    page.reload()
+    expect(page.get_by_role("heading", name="The objects")).to_be_visible()
+    expect(page.get_by_role("textbox")).to_have_count(0)
+
+
 def test_another_piece_of_work_starts_empty(page, server):
     fill_narration(page, *TYPED)
     server.frame = dataclasses.replace(server.frame, key="other work")
