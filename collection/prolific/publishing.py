@@ -26,8 +26,9 @@ from useevents.collection.store.listings import (
     update_listing,
 )
 from useevents.collection.store.tallies import item_times
+from useevents.collection.study.consent_file import CONSENT_FILE, read_consent
 from useevents.collection.study.folder import Study
-from useevents.collection.study.texts import consent_paragraphs, quiz_for
+from useevents.collection.study.texts import quiz_for
 from useevents.collection.workflow.budget import money, require_room, spare_cents
 from useevents.collection.workflow.stage import Stage
 from useevents.errors import UserError
@@ -209,7 +210,7 @@ def _measured_minutes(study: Study, name: str) -> float:
 
 def _onboarding_minutes(study: Study, name: str) -> float:
     """Reading the consent page and the quiz, with its explanations. Prolific's clock runs meanwhile."""
-    texts = consent_paragraphs(study.folder)
+    texts = [read_consent(study.folder / CONSENT_FILE)]
     if study.settings.stages[name].quiz:
         quiz = quiz_for(name)
         texts += quiz.instructions

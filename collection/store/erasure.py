@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from useevents.collection.store.database import Database
 
-# Others' names, the study's secret and the researcher's own objects.
-_SPARED = ("workers", "meta", "objects")
+# Others' names, the study's secret and the researcher's own objects and words.
+_SPARED = ("workers", "meta", "objects", "consent_texts")
 _OWN_ITEMS = "SELECT item_id FROM submissions WHERE worker_id = :worker AND item_id IS NOT NULL"
 _NARRATED = f"{_OWN_ITEMS} AND stage = 'narration'"
 _SENT_ON = (

@@ -1,6 +1,5 @@
 """The people in a study."""
 
-import time
 from dataclasses import dataclass
 from typing import Literal
 
@@ -65,12 +64,6 @@ def save_standing(db: Database, worker_id: int, standing: Standing) -> None:
 
 def save_link_nonce(db: Database, worker_id: int, nonce: str | None) -> None:
     db.update("workers", worker_id, link_nonce=nonce)
-
-
-def record_consent(db: Database, worker: Worker) -> None:
-    db.execute(
-        "UPDATE workers SET consented_at = coalesce(consented_at, ?) WHERE id = ?", time.time(), worker.id
-    )
 
 
 def forget_name(db: Database, worker: Worker) -> None:

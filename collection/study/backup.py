@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from useevents.collection.store.database import DATABASE_FILE, Database
+from useevents.collection.study.consent_file import CONSENT_FILE
 from useevents.collection.study.dataset_settings import OWN_SECTIONS_FILE
 from useevents.collection.study.settings_file import SETTINGS_FILE
-from useevents.collection.study.texts import CONSENT_FILE
 from useevents.files import atomic_folder
 
 COPIED_FILES = (SETTINGS_FILE, CONSENT_FILE, OWN_SECTIONS_FILE)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from useevents.collection.store.migrating import create_database
 from useevents.collection.store.objects import add_objects
+from useevents.collection.study.consent_file import CONSENT_FILE
 from useevents.collection.study.folder import Study
 from useevents.collection.study.settings import Settings
 from useevents.collection.study.settings_file import SETTINGS_FILE, write_settings
-from useevents.collection.study.texts import CONSENT_FILE, DATA_FOLDER
+from useevents.collection.study.texts import DATA_FOLDER
 from useevents.converters.columns import Columns
 from useevents.files import atomic_folder
 

@@ -5,9 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from useevents.events import Record
-from useevents.files import read_text
 
-CONSENT_FILE = "consent.txt"
 DATA_FOLDER = Path(__file__).parents[1] / "data"
 
 
@@ -22,11 +20,6 @@ class Quiz(Record):
     title: str
     instructions: tuple[str, ...]
     questions: tuple[Question, ...]
-
-
-def consent_paragraphs(folder: Path) -> list[str]:
-    text = read_text(folder / CONSENT_FILE).replace("\r\n", "\n")
-    return [paragraph for paragraph in text.split("\n\n") if paragraph.strip()]
 
 
 @cache

@@ -4,10 +4,11 @@ from datetime import UTC, datetime
 
 from useevents.collection.pay.hourly import hourly_pay
 from useevents.collection.reports.agreement import agreement_by_field
+from useevents.collection.reports.consents import consent_section
 from useevents.collection.store.origins import collection_period
 from useevents.collection.study.dataset_settings import OWN_SECTIONS_FILE
 from useevents.collection.study.folder import Study
-from useevents.collection.study.texts import consent_paragraphs, quiz_for
+from useevents.collection.study.texts import quiz_for
 from useevents.collection.transfer.outgoing import Outgoing
 from useevents.collection.workflow.budget import money
 from useevents.converters.dataset_card import Datasheet, as_text, table
@@ -23,8 +24,7 @@ def datasheet(study: Study, outgoing: Outgoing) -> Datasheet:
     if outgoing.narrators or outgoing.grounders:
         sections["Agreement"] = _agreement(study)
         sections["Instructions"] = _instructions()
-        consent = "\n>\n".join(f"> {as_text(paragraph)}" for paragraph in consent_paragraphs(study.folder))
-        sections["Consent"] = f"The wording at the time of this export:\n\n{consent}"
+        sections["Consent"] = consent_section(study, outgoing.narrators | outgoing.grounders)
     return Datasheet(
         name=settings.name,
         licence=settings.licence,

@@ -8,6 +8,7 @@ from useevents.collection.web.callers import Caller
 from useevents.collection.web.site import STAGES
 from useevents.collection.workflow import refusal
 from useevents.collection.workflow.claims import release_claims
+from useevents.collection.workflow.consent import has_consented
 from useevents.collection.workflow.gates import require_offer
 from useevents.collection.workflow.refusal import Refusal
 
@@ -51,7 +52,7 @@ async def look_for_work(caller: Caller) -> web.Response:
 
 
 def _require_welcome(caller: Caller) -> None:
-    if caller.visit.worker.consented_at is None:
+    if not has_consented(caller.study, caller.visit.worker.id):
         raise caller.go("")
     caller.recruiter.before_work(caller.visit)
 

@@ -6,27 +6,40 @@ from aiohttp import web
 
 from useevents.collection.store.accounts import accept_reward, accepted_reward
 from useevents.collection.store.applicants import quiz_tries
-from useevents.collection.store.workers import record_consent
+from useevents.collection.store.consents import add_agreement, text_agreed_to
+from useevents.collection.study.consent_file import CONSENT_FILE, read_consent
 from useevents.collection.study.folder import Study
 from useevents.collection.study.sections import MAX_CENTS
-from useevents.collection.study.texts import consent_paragraphs, quiz_for
+from useevents.collection.study.texts import quiz_for
 from useevents.collection.web.callers import Caller, form_fields
 from useevents.collection.web.site import html
 from useevents.collection.workflow import refusal
+from useevents.collection.workflow.consent import consent_in_force, has_consented
 from useevents.collection.workflow.quizzes import QUIZ_TRIES, quiz_result, record_quiz_try
 from useevents.collection.workflow.refusal import Refusal
 from useevents.frontends.header import Header
+from useevents.frontends.markdown import markdown
 from useevents.frontends.pages import render
 
 
 def welcome_page(
-    study: Study, header: Header, terms: Sequence[str], rewards: Mapping[str, int], *, consented: bool = False
+    study: Study,
+    header: Header,
+    terms: Sequence[str],
+    rewards: Mapping[str, int],
+    worker_id: int | None = None,
 ) -> str:
+    """With no worker it is a preview, which stores no text."""
+    text = consent_in_force(study) if worker_id else None
+    agreed = text_agreed_to(study, worker_id) if worker_id else None
+    consented = worker_id is not None and has_consented(study, worker_id)
     return render(
         "welcome.html",
         header=header,
         title=study.settings.title,
-        consent=consent_paragraphs(study.folder),
+        consent=markdown(text.body if text else read_consent(study.folder / CONSENT_FILE)),
+        version=text.version if text and not consented else 0,
+        earlier=markdown(agreed.body) if agreed and text and agreed.body != text.body else "",
         consented=consented,
         terms=terms,
         rewards=rewards,
@@ -62,6 +75,12 @@ def reward_shown(form: Mapping[str, str], stage: str, current: int) -> int:
     return int(shown) if shown.isdecimal() and len(shown) <= len(str(MAX_CENTS)) else current
 
 
+def _version_shown(study: Study, form: Mapping[str, str]) -> int:
+    """The text on the page that was agreed to, which may have changed since. A page that only shows has 0."""
+    shown = form.get("version", "")
+    return int(shown[:9]) if shown.isdecimal() else consent_in_force(study).version
+
+
 async def welcome(caller: Caller) -> web.Response:
     """Takes no work, since mail and chat programs open links by themselves."""
     caller.recruiter.before_work(caller.visit)
@@ -70,12 +89,9 @@ async def welcome(caller: Caller) -> web.Response:
 
 async def terms(caller: Caller) -> web.Response:
     recruiter, visit = caller.recruiter, caller.visit
-    consented = visit.worker.consented_at is not None
-    header = caller.header() if consented else Header()
+    header = caller.header() if visit.worker.consented_at else Header()
     return html(
-        welcome_page(
-            caller.study, header, recruiter.terms(visit), recruiter.rewards(visit), consented=consented
-        )
+        welcome_page(caller.study, header, recruiter.terms(visit), recruiter.rewards(visit), visit.worker.id)
     )
 
 
@@ -83,10 +99,14 @@ async def consent(caller: Caller) -> web.Response:
     study, visit, form = caller.study, caller.visit, await form_fields(caller.request)
     if "decline" in form and visit.worker.consented_at is None:
         raise caller.recruiter.turn_away(visit, refusal.declined(caller.link))
+    if "decline" in form and not has_consented(study, visit.worker.id):
+        # They may have worked under the earlier text, and that is paid as if they had finished.
+        finished = refusal.finished_for_now(caller.recruiter.how_pay_arrives, caller.link)
+        raise caller.recruiter.turn_away(visit, finished)
 
     def agree() -> None:
         with study.transaction():
-            record_consent(study, visit.worker)
+            add_agreement(study, visit.worker.id, _version_shown(study, form))
             for stage, cents in caller.recruiter.rewards(visit).items():
                 # A later change gets a page of its own, where it cannot be overlooked.
                 if accepted_reward(study, visit.worker.id, stage) is None:
@@ -98,7 +118,7 @@ async def consent(caller: Caller) -> web.Response:
 
 def stage_in_path(caller: Caller) -> str:
     stage = caller.request.match_info["stage"]
-    if stage not in caller.visit.stages or caller.visit.worker.consented_at is None:
+    if stage not in caller.visit.stages or not has_consented(caller.study, caller.visit.worker.id):
         raise caller.go("")
     return stage
 
