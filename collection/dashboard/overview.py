@@ -1,5 +1,6 @@
 """The first page: the funnel, progress, and money."""
 
+import shlex
 import time
 from collections import Counter, defaultdict
 
@@ -8,22 +9,14 @@ from aiohttp import web
 from useevents.collection.dashboard.site import Parameters, dashboard_page, view
 from useevents.collection.pay.forecast import forecast
 from useevents.collection.pay.hourly import hourly_pay
-from useevents.collection.prolific.findings import findings
 from useevents.collection.reports.status import study_status
+from useevents.collection.store.items import ITEM_STATES
 from useevents.collection.store.ledger import totals, totals_by_state
-from useevents.collection.store.tallies import first_work_at, work_over_time
+from useevents.collection.store.tallies import first_work_at, steps_reached, work_over_time
 from useevents.collection.study.folder import Study
 from useevents.frontends.charts import LineChart, Point, time_chart
 
 TIME_STEPS = 120
-# Each step of the funnel, and the states of the items that have got at least that far.
-FUNNEL = {
-    "Narrated": ("dropped", "narration_review", "drafting", "grounding", "grounding_review", "usable"),
-    "Accepted": ("drafting", "grounding", "grounding_review", "usable"),
-    "Drafted": ("grounding", "grounding_review", "usable"),
-    "Grounded": ("grounding_review", "usable"),
-    "Usable": ("usable",),
-}
 
 
 def attach_overview(app: web.Application) -> None:
@@ -39,17 +32,26 @@ def _overview_page(study: Study, _: Parameters) -> str:
         study,
         "overview.html",
         status=status,
-        prolific_findings=findings(study),
-        funnel={
-            step: {kind: sum(counts[state] for state in states) for kind, counts in status["kinds"].items()}
-            for step, states in FUNNEL.items()
-        },
+        funnel=_funnel(study, status["kinds"]),
+        folder=shlex.quote(str(study.folder)),
         progress=_progress(study),
         spend_by_kind=totals(study),
         spend_by_state=by_state,
         forecast=forecast(study),
         pay=hourly_pay(study),
     )
+
+
+def _funnel(study: Study, kinds: dict[str, dict[str, int]]) -> dict[str, dict[str, int]]:
+    on_the_way = steps_reached(study)
+    return {
+        "Narrated": {kind: sum(counts[state] for state in ITEM_STATES) for kind, counts in kinds.items()},
+        **{
+            step.title(): {kind: counts["usable"] + on_the_way[step][kind] for kind, counts in kinds.items()}
+            for step in on_the_way
+        },
+        "Usable": {kind: counts["usable"] for kind, counts in kinds.items()},
+    }
 
 
 def _progress(study: Study) -> LineChart | None:

@@ -28,6 +28,7 @@ from useevents.collection.study.sections import Access
 from useevents.collection.study.settings_file import edit_settings
 from useevents.collection.web.site import STUDY
 from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.quizzes import failed_quizzes, reset_quizzes
 from useevents.collection.workflow.workers import ensure_worker
 from useevents.converters.columns import Columns
 from useevents.errors import UserError
@@ -48,7 +49,8 @@ class Table(Paged):
 
 class NewStanding(Parameters):
     workers: tuple[Id, ...] = ()
-    standing: Literal["new", "allowed", "blocked"]
+    standing: Literal["new", "allowed", "blocked", "untested"]
+    """`untested` resets their failed quizzes, and leaves their standing."""
 
 
 class WorkerList(Parameters):
@@ -107,6 +109,7 @@ def _table_page(study: Study, table: Table) -> str:
         standings=standing_counts(study),
         all_standings=get_args(Standing),
         flagged=flagged,
+        failed=failed_quizzes(study),
         advice=advice,
         rates=rates if any(rates.values()) else {},
     )
@@ -115,7 +118,10 @@ def _table_page(study: Study, table: Table) -> str:
 def _change_standing(study: Study, asked: NewStanding) -> dict[str, Any]:
     if not asked.workers:
         raise UserError("No worker is chosen. Tick some in the table first.")
-    return _set(study, [worker_by_id(study, worker_id) for worker_id in asked.workers], asked.standing)
+    workers = [worker_by_id(study, worker_id) for worker_id in asked.workers]
+    if asked.standing == "untested":
+        return {"message": f"Quizzes reset: {reset_quizzes(study, workers):,}."}
+    return _set(study, workers, asked.standing)
 
 
 def _set(

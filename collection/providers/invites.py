@@ -15,6 +15,7 @@ from useevents.collection.store.workers import Worker, save_link_nonce, worker_b
 from useevents.collection.workflow import refusal
 from useevents.collection.workflow.claims import Visit, release_claims_of
 from useevents.collection.workflow.workers import ensure_worker
+from useevents.errors import UserError
 
 
 class Invites(Recruiter):
@@ -37,7 +38,11 @@ class Invites(Recruiter):
 
     def visit(self, *facts: int | str) -> Visit:
         worker_id, nonce = facts
-        worker = worker_by_id(self.study, int(worker_id))
+        try:
+            worker = worker_by_id(self.study, int(worker_id))
+        except UserError:
+            # The link was made after the backup that is being served.
+            raise refusal.revoked_link() from None
         if worker.link_nonce != nonce:
             raise refusal.revoked_link()
         return Visit(worker, self.name, tuple(stage.name for stage in STAGE_CLASSES))

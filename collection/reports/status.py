@@ -1,8 +1,10 @@
-"""Counts by stage and kind."""
+"""What needs the researcher, and counts by stage and kind."""
 
+from dataclasses import asdict
 from typing import Any
 
 from useevents.collection.drafting.choice import drafter_settings
+from useevents.collection.reports.needs import needs
 from useevents.collection.store.claims import held_counts
 from useevents.collection.store.drafts import drafter_tallies
 from useevents.collection.store.items import ITEM_STATES, item_counts
@@ -25,6 +27,7 @@ def study_status(study: Study) -> dict[str, Any]:
         for stage in study.settings.stages
     }
     return {
+        "needs": [asdict(need) for need in needs(study)],
         "objects": object_count(study),
         "complete": targets_reached(study),
         "kinds": {

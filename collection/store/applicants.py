@@ -51,3 +51,7 @@ def add_quiz_try(
         passed=passed,
         at=time.time(),
     )
+
+
+def delete_quiz_tries(db: Database, worker_id: int, stage: str) -> None:
+    db.execute("DELETE FROM quiz_tries WHERE worker_id = ? AND stage = ?", worker_id, stage)

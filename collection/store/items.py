@@ -44,7 +44,7 @@ def was_imported(db: Database, digest: str) -> bool:
 
 
 def next_item_id(db: Database) -> int:
-    return db.number("SELECT max(id) FROM items") + 1
+    return max(db.number("SELECT max(id) FROM items"), db.meta("last_item_id") or 0) + 1
 
 
 def add_item(

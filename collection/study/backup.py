@@ -20,12 +20,18 @@ def back_up(db: Database, folder: Path, replaces: Sequence[str] = ()) -> None:
     """The copy is itself a study. Mephisto's files are left out: serving it rebuilds them."""
     with atomic_folder(folder, replaces) as new:
         new.chmod(0o700)
-        for name in COPIED_FILES:
-            if (db.folder / name).exists():
-                shutil.copy(db.folder / name, new)
-        for drafter in db.folder.glob(f"{DRAFTERS_FOLDER}/learned-*"):
-            shutil.copytree(drafter, new / DRAFTERS_FOLDER / drafter.name)
+        copy_missing_files(db.folder, new)
         db.copy_to(new)
+
+
+def copy_missing_files(source: Path, folder: Path, *, drafters: bool = True) -> None:
+    """All that a backup holds besides the database."""
+    for name in COPIED_FILES:
+        if (source / name).exists() and not (folder / name).exists():
+            shutil.copy(source / name, folder)
+    for drafter in source.glob(f"{DRAFTERS_FOLDER}/learned-*") if drafters else ():
+        if not (copy := folder / DRAFTERS_FOLDER / drafter.name).exists():
+            shutil.copytree(drafter, copy)
 
 
 def back_up_before_upgrade(db: Database) -> Path:

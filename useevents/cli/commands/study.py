@@ -1,10 +1,12 @@
 """Making, running and looking at a study."""
 
 import json
+import shlex
 from pathlib import Path
 
 import click
 
+from useevents.cli.commands.pay import require_yes, yes_option
 from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli, column_option, json_option, study_argument
 from useevents.errors import UserError
 
@@ -65,8 +67,12 @@ def serve(folder: Path, port: int | None, host: str, public_url: str | None, new
     """Run every stage and the dashboard; run again to resume."""
     from useevents.collection.server import serving
     from useevents.collection.study.folder import DEFAULT_PORT, Study
+    from useevents.collection.workflow.restoring import catch_up
+    from useevents.progress import note
 
     with Study(folder) as study:
+        if origin := catch_up(study):
+            note(f"This is a backup of {origin}, whose later payments and decisions about people it now has.")
         serving.serve(study, host, DEFAULT_PORT if port is None else port, public_url, new_link=new_link)
 
 
@@ -74,7 +80,7 @@ def serve(folder: Path, port: int | None, host: str, public_url: str | None, new
 @study_argument
 @json_option
 def status(folder: Path, as_json: bool) -> None:
-    """Show counts by stage and kind."""
+    """Show what needs you, and counts by stage and kind."""
     from useevents.cli.tables import print_table
     from useevents.collection.reports.status import study_status
     from useevents.collection.study.folder import Study
@@ -85,6 +91,12 @@ def status(folder: Path, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(report))
         return
+    if report["needs"]:
+        click.echo("Needs you")
+        for need in report["needs"]:
+            command = need["command"].replace(" STUDY", f" {shlex.quote(str(folder))}", 1)
+            click.echo(f"- {need['message']}\n    {command}".rstrip())
+        click.echo()
     for title, counts in (("kind", report["kinds"]), ("stage", report["stages"])):
         columns = [column.replace("_", " ") for column in next(iter(counts.values()))]
         print_table([title, *columns], ([name, *row.values()] for name, row in counts.items()))
@@ -99,8 +111,6 @@ def status(folder: Path, as_json: bool) -> None:
         f", {report['fallbacks'] / report['drafts']:.0%} of them fallbacks" if report["drafts"] else ""
     )
     click.echo(f"Drafting with {report['drafter']}. {report['drafts']:,} drafts so far{fallbacks}.")
-    if report["drafter_problem"]:
-        click.echo(f"Drafts are waiting. {report['drafter_problem']}")
     if report["complete"]:
         click.echo("Every target is reached.")
 
@@ -125,13 +135,36 @@ def draft(folder: Path) -> None:
 @click.option("-o", "--output", type=ANY_PATH, required=True, metavar="DIR", help="New folder to write.")
 def backup(folder: Path, output: Path) -> None:
     """Copy a study safely, also while it is served."""
-    from useevents.collection.study.backup import back_up
     from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.restoring import take_backup
     from useevents.progress import note
 
     with Study(folder) as study:
-        back_up(study, output)
-    note(f"Copied to {output}. To restore, serve that folder in place of {folder}.")
+        take_backup(study, output)
+    note(f"Copied to {output}. To go back to it: useevents restore {folder} --from {output}")
+
+
+@cli.command()
+@study_argument
+@click.option("--from", "source", type=ANY_PATH, required=True, metavar="DIR", help="The backup.")
+@yes_option
+def restore(folder: Path, source: Path, yes: bool) -> None:
+    """Take a study back to a backup.
+
+    Its settings, its workers' names, standings and links, and all that was paid or owed stay as they are now.
+    """
+    from useevents.collection.workflow import restoring
+    from useevents.progress import note
+
+    def agree(lost: int) -> None:
+        require_yes(
+            f"Later reviews and edits will go, with {lost:,} submissions, which are still paid. Restore?", yes
+        )
+
+    if kept := restoring.restore(folder, source, agree):
+        note(f"Restored. {kept} holds the study as it was.")
+    else:
+        note("Restored. Where the study itself is lost, so are its later erasures, withdrawals and payments.")
 
 
 @cli.command()

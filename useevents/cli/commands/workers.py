@@ -156,6 +156,20 @@ def reset(folder: Path, names: tuple[str, ...]) -> None:
     _set_standing(folder, list(names), "new")
 
 
+@workers.command("reset-quiz")
+@study_argument
+@names_argument
+def reset_quiz(folder: Path, names: tuple[str, ...]) -> None:
+    """Give two new tries at the quizzes that they failed."""
+    from useevents.collection.study.folder import Study
+    from useevents.collection.workflow.quizzes import reset_quizzes
+    from useevents.collection.workflow.workers import find_worker
+    from useevents.progress import note
+
+    with Study(folder) as study:
+        note(f"Quizzes reset: {reset_quizzes(study, [find_worker(study, name) for name in names]):,}.")
+
+
 @workers.command("import")
 @study_argument
 @click.argument("file", type=EXISTING_FILE)

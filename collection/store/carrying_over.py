@@ -1,0 +1,84 @@
+"""Copying to a backup what must not go back in time. The study as it last stood is attached as `later`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from useevents.collection.store.database import DATABASE_FILE, Database
+from useevents.collection.store.submissions import ReviewState
+
+# People, money, what Prolific knows, and what has been exported. The totals come after the ledger's triggers.
+_WHOLE_TABLES = (
+    "workers quiz_tries accepted_rewards barred listings sittings participant_groups ledger ledger_totals "
+    "payouts payout_entries sitting_bonuses splits split_objects releases"
+)
+_META = "('dashboard_nonce', 'currency', 'llm_cents', 'url')"
+_SUBMITTED = "SELECT claim_id FROM main.submissions WHERE claim_id IS NOT NULL"
+_LOST = f"later.submissions s JOIN later.claims c ON c.id = s.claim_id WHERE c.id NOT IN ({_SUBMITTED})"
+
+
+@contextmanager
+def attached(db: Database, later: Path) -> Iterator[None]:
+    """Tables are replaced whole, which SQLite allows only with the checks off."""
+    db.execute("ATTACH ? AS later", str(later / DATABASE_FILE))
+    db.execute("PRAGMA foreign_keys = OFF")
+    try:
+        yield
+    finally:
+        db.execute("PRAGMA foreign_keys = ON")
+        db.execute("DETACH later")
+
+
+def is_ancestor(db: Database) -> bool:
+    """Whether `later` has grown from it, and it has not gone its own way since."""
+    return not db.exists(
+        "SELECT id, key FROM main.claims EXCEPT SELECT id, key FROM later.claims"
+    ) and not db.exists(
+        "SELECT id, pseudonym FROM main.workers EXCEPT SELECT id, pseudonym FROM later.workers"
+    )
+
+
+def lost_submission_count(db: Database) -> int:
+    return db.number(f"SELECT count(*) FROM {_LOST}")
+
+
+def copy_people_and_money(db: Database) -> None:
+    for table in _WHOLE_TABLES.split():
+        db.execute(f"DELETE FROM main.{table}")
+        db.execute(f"INSERT INTO main.{table} SELECT * FROM later.{table}")
+    for sql in (
+        f"INSERT OR REPLACE INTO main.meta SELECT * FROM later.meta WHERE key IN {_META}",
+        # An event's id may have been exported, so it is never given to another.
+        "INSERT OR REPLACE INTO main.meta SELECT 'last_item_id', max(coalesce(max(id), 0), "
+        "coalesce((SELECT value FROM later.meta WHERE key = 'last_item_id'), 0)) FROM later.items",
+        # The reviews behind them are gone, so they stay as they are.
+        "DELETE FROM main.top_ups",
+        "UPDATE main.claims SET state = 'expired' WHERE state = 'open' "
+        "AND id NOT IN (SELECT id FROM later.claims WHERE state = 'open')",
+        "DELETE FROM main.late_claims",
+        "INSERT INTO main.late_claims SELECT * FROM later.late_claims "
+        "WHERE claim_id IN (SELECT id FROM main.claims)",
+        "UPDATE main.sittings SET "
+        f"lost_items = lost_items + (SELECT count(*) FROM {_LOST} AND c.sitting_id = sittings.id), "
+        f"lost_rejected = lost_rejected + (SELECT count(*) FROM {_LOST} AND c.sitting_id = sittings.id "
+        "AND s.verdict = 'rejected')",
+        # Work that is lost is still owed, under a key that no new claim can take.
+        "UPDATE main.ledger SET key = 'lost:' || id, state = iif(state = 'reserved', 'owed', state) "
+        f"WHERE key IN (SELECT 'claim:' || c.id FROM {_LOST})",
+        "UPDATE main.ledger SET key = 'lost:' || id, state = 'void' "
+        "WHERE key GLOB 'claim:*' AND key NOT IN (SELECT 'claim:' || id FROM main.claims)",
+    ):
+        db.execute(sql)
+
+
+def claims_reviewed_since(db: Database) -> dict[int, ReviewState]:
+    """With the verdict that `later` has."""
+    return db.pairs(
+        "SELECT s.claim_id, l.verdict FROM main.submissions s JOIN later.submissions l USING (claim_id) "
+        "WHERE s.verdict != l.verdict"
+    )
+
+
+def has_erased_text(db: Database, worker_id: int, mark: str) -> bool:
+    sql = "SELECT min(instr(record, ?)) FROM later.submissions WHERE worker_id = ?"
+    return db.number(sql, mark, worker_id) > 0

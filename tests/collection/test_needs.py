@@ -1,0 +1,89 @@
+"""What needs the researcher, and the overview's counts."""
+
+import json
+import re
+
+from tests.support import prolific
+from tests.support.commands import command, refused
+from tests.support.studies import approve_all, configure, do, draft_unchanged, ready_to_ground, take
+from useevents.collection.dashboard.overview import _overview_page
+from useevents.collection.dashboard.site import Parameters
+from useevents.collection.providers.invites import Invites
+from useevents.collection.reports.needs import needs
+from useevents.collection.store.workers import record_consent
+from useevents.collection.workflow.quizzes import quiz_result, record_quiz_try
+from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.workers import find_worker
+
+on = prolific.on
+
+
+def join(study, *names):
+    for name in names:
+        Invites(study).invite(name)
+        record_consent(study, find_worker(study, name))
+
+
+def kinds(study):
+    return [need.kind for need in needs(study)]
+
+
+def overview(study):
+    return " ".join(re.sub("<[^>]+>", " ", _overview_page(study, Parameters())).split())
+
+
+def test_work_that_no_present_worker_may_take_leads_status_and_stalls_the_forecast(study):
+    assert kinds(study) == ["no_workers"]
+    join(study, "narrator", "bo")
+    ready_to_ground(study, 4)
+    groundings = [do(study, "bo", "grounding") for _ in range(4)]
+    assert kinds(study) == ["review"]
+    decide(study, groundings[:3], "approved")
+    decide(study, groundings[3:], "set_aside")
+    printed = command("status", study.folder).stdout
+    assert printed.startswith("Needs you\n- 1 grounding waits, and no present worker may take it (2 wrote")
+    assert f"useevents invite {study.folder} NAME" in printed
+    assert "time to target stalled" in overview(study)
+    join(study, "cy")
+    assert json.loads(command("status", study.folder, "--json").stdout)["needs"] == []
+
+
+def test_a_failed_quiz_is_named_and_can_be_reset(study):
+    join(study, "ann")
+    assert "nothing to reset" in refused("workers", "reset-quiz", study.folder, "ann")
+    for number in (1, 2):
+        record_quiz_try(study, find_worker(study, "ann"), "narration", number, [])
+    assert [need.command for need in needs(study)] == ["useevents workers reset-quiz STUDY NAME"]
+    command("workers", "reset-quiz", study.folder, "ann")
+    assert (kinds(study), quiz_result(study, find_worker(study, "ann"), "narration")) == ([], None)
+
+
+def test_the_budget_the_drafter_and_a_closed_stage_are_listed(study):
+    join(study, "ann")
+    configure(study, budget__cap_cents=1000, narration__reward_cents=900)
+    take(study, "ann", "narration")
+    assert kinds(study) == ["budget_full"]
+    configure(study, narration__reward_cents=10, narration__access="closed")
+    study.set_meta("drafter_problem", "Run this.")
+    assert kinds(study) == ["drafter", "closed", "budget_nearly_full"]
+
+
+def test_reviews_near_automatic_approval_are_listed_until_they_are_done(on):
+    on.publish()
+    on.complete(), on.fake.let_days_pass(15), on.sync()
+    assert kinds(on.study) == ["nears_approval"]
+    approve_all(on.study), on.sync(), draft_unchanged(on.study)
+    assert kinds(on.study) == ["no_worker"]
+
+
+def test_the_funnel_and_the_headline_agree_with_a_hand_count(study):
+    configure(study, grounding__wait_for_approval=False, targets__normal=5)
+    narrations = [do(study, "ann", "narration") for _ in range(5)]
+    draft_unchanged(study)
+    groundings = [do(study, "bo", "grounding") for _ in range(4)]
+    decide(study, narrations[:3] + groundings, "approved")
+    configure(study, targets__normal=2, targets__boring=1)
+    page = overview(study)
+    assert "Usable events 2 of a target of 3, and 1 more" in page
+    steps = re.search(r"Narrated.*?Towards", page)[0]
+    assert re.findall(r"(\d+) \d+%", steps) == ["5", "3", "5", "4", "3"]

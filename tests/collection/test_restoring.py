@@ -1,0 +1,95 @@
+"""Going back to a backup goes back on no decision about a person, and on no payment."""
+
+import re
+import shutil
+
+import pytest
+
+from tests.support import prolific
+from tests.support.commands import command, refused
+from tests.support.studies import approve_all, configure, do, make_study
+from useevents.collection.pay.sheets import confirm_payout, new_payout
+from useevents.collection.providers.invites import Invites
+from useevents.collection.store import ledger
+from useevents.collection.store.review_queues import waiting_count
+from useevents.collection.store.submissions import narration_of
+from useevents.collection.study.folder import Study
+from useevents.collection.workflow.erasure import ERASED, erase_text
+from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.restoring import catch_up, take_backup
+from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.withdrawal import erase, withdraw
+from useevents.collection.workflow.workers import find_worker
+
+on = prolific.on
+NAME = "Zebedee Quarrington"
+
+
+def admitted(study, link):
+    try:
+        return Invites(study).admit(link).worker.name
+    except Refusal as refusal:
+        return refusal.cause
+
+
+@pytest.mark.parametrize("way", ["restore", "serve the backup"])
+def test_erasures_withdrawals_links_and_payments_outlast_a_restore(study, tmp_path, way):
+    configure(study, budget__cap_cents=1000, narration__reward_cents=100, targets__normal=9)
+    links = {name: Invites(study).invite(name) for name in (NAME, "leaver", "revoked")}
+    erased, left = do(study, NAME, "narration"), do(study, "leaver", "narration")
+    decide(study, [erased, left], "approved", f"Well done, {NAME}.")
+    command("backup", study.folder, "-o", tmp_path / "backup")
+
+    links["newcomer"] = Invites(study).invite("newcomer")
+    decide(study, [do(study, "newcomer", "narration")], "approved")
+    confirm_payout(study, new_payout(study).id)
+    do(study, "newcomer", "narration")
+    erase(study, find_worker(study, NAME))
+    withdraw(study, find_worker(study, "leaver"))
+    erase_text(study, find_worker(study, "leaver"))
+    Invites(study).revoke(find_worker(study, "revoked"))
+
+    if way == "restore":
+        assert "--yes" in refused("restore", study.folder, "--from", tmp_path / "backup")
+        command("restore", study.folder, "--from", tmp_path / "backup", "--yes")
+    with Study(study.folder if way == "restore" else tmp_path / "backup") as back:
+        assert catch_up(back) == (None if way == "restore" else study.folder)
+        assert back.column("SELECT state FROM items") == ["drafting", "dropped"]
+        assert narration_of(back, 2).narration == ERASED
+        assert not [path for path in back.folder.rglob("*.db*") if b"Quarrington" in path.read_bytes()]
+        now = [admitted(back, re.split("[/#]", link)[-1]) for link in links.values()]
+        assert now == ["revoked_link", "leaver", "revoked_link", "newcomer"]
+        decide(back, [do(back, "newcomer", "narration")], "approved")
+        assert new_payout(back).cents == 200
+        assert ledger.committed_cents(back) == 500
+        assert back.value("SELECT max(id) FROM items") == 5
+        assert not back.rows("PRAGMA foreign_key_check")
+
+
+def test_a_sitting_done_since_the_backup_is_still_paid_and_only_once(on, tmp_path):
+    on.publish()
+    take_backup(on.study, tmp_path / "backup")
+    paid = on.leave(2)[0]
+    approve_all(on.study), on.sync()
+    waiting = on.complete()[0]
+    command("restore", on.study.folder, "--from", tmp_path / "backup", "--yes")
+    on.sync(), on.sync()
+    assert on.fake.paid() == {paid.participant: 200, waiting.participant: 300}
+
+
+def test_only_an_earlier_state_of_the_same_study_is_restored(study, tmp_path):
+    with make_study(tmp_path / "other"):
+        assert "not an earlier state" in refused(
+            "restore", study.folder, "--from", tmp_path / "other", "--yes"
+        )
+    assert "no backup" in refused("restore", study.folder, "--from", tmp_path / "nothing", "--yes")
+
+
+def test_a_lost_study_is_restored_as_it_was_and_a_later_link_is_refused(study, tmp_path):
+    do(study, "ann", "narration")
+    take_backup(study, tmp_path / "backup")
+    link = Invites(study).invite("newcomer")
+    shutil.rmtree(study.folder)
+    assert "lost" in command("restore", study.folder, "--from", tmp_path / "backup").stderr
+    with Study(study.folder) as back:
+        assert (waiting_count(back), admitted(back, re.split("[/#]", link)[-1])) == (1, "revoked_link")
