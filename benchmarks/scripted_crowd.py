@@ -66,10 +66,9 @@ class Participant:
         while True:
             try:
                 if browser is None:
-                    async with session.get(submission.url) as response:
-                        cause, page = response.headers.get("X-Refusal"), await response.text()
-                    task = TurnedAway(cause, page) if cause else None
-                    browser = None if cause else ScriptedBrowser(session, str(response.url))
+                    arriving = ScriptedBrowser(session, submission.url)
+                    task = await arriving.open()
+                    browser = None if task else arriving
                 elif unsent:
                     status, reply = await browser.submit(*unsent)
                     assert status in (200, 403, 409), reply

@@ -5,14 +5,18 @@ import secrets
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
+from itsdangerous import TimestampSigner
 
 from useevents.collection.study.folder import Study
+from useevents.collection.web.callers import form_fields
+from useevents.collection.web.entry import entry_page, let_in
+from useevents.collection.web.site import wants_json
 from useevents.collection.workflow.rate_limit import RateLimit
 from useevents.collection.workflow.refusal import Refusal
 from useevents.errors import UserError
 
 PREFIX = "/dashboard"
-COOKIE_SECONDS = 30 * 24 * 3600
+COOKIE, COOKIE_SECONDS = "useevents-dashboard", 7 * 24 * 3600
 
 
 def signature(study: Study, purpose: str) -> str:
@@ -25,37 +29,42 @@ def revoke_dashboard_link(study: Study) -> None:
     study.set_meta("dashboard_nonce", secrets.token_hex(8))
 
 
+def home_path(study: Study) -> str:
+    """Every page is also under this path, the only one to which the browser sends the cookie."""
+    return f"{PREFIX}/at-{signature(study, 'dashboard home')[:16]}"
+
+
 def researcher_only(study: Study) -> Middleware:
-    # Cookies ignore ports, so each study on a host needs a name of its own.
-    cookie_name = f"useevents-{study.id}"
-    token, cookie = signature(study, "dashboard"), signature(study, "dashboard cookie")
+    token, home = signature(study, "dashboard link"), home_path(study)
+    signer = TimestampSigner(signature(study, "dashboard session"))
     rate_limit = RateLimit()
+
+    async def stranger(request: web.Request) -> web.Response:
+        if (request.method, request.path) == ("POST", PREFIX) and _is(
+            (await form_fields(request)).get("link", ""), token
+        ):
+            return let_in(study, home, COOKIE, signer.sign("researcher").decode(), COOKIE_SECONDS)
+        # The pages' own links leave the home path out, and only those pages can name it as the referrer.
+        came_from = "/" + request.headers.get("Referer", "").split("/", 3)[-1]
+        if _is(came_from[: len(home)], home) and not request.path.startswith(home):
+            raise web.HTTPTemporaryRedirect(home + request.path_qs.removeprefix(PREFIX))
+        message = "Open the dashboard link that 'useevents serve' printed. It lets a browser in for a week."
+        refusal = Refusal("not_researcher", "This page is for the researcher", message, 403)
+        if request.method != "GET" or wants_json(request):
+            raise refusal
+        return entry_page(PREFIX, refusal, remembers=True)
 
     @web.middleware
     async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         if not request.path.startswith(PREFIX):
             return await handler(request)
-        if request.method == "GET" and _is(request.query.get("token", ""), token):
-            # The redirect takes the token out of the address bar. Strict would lose the cookie on the way
-            # whenever the link was clicked on another site.
-            welcome = web.Response(status=303, headers={"Location": PREFIX})
-            welcome.set_cookie(
-                cookie_name,
-                cookie,
-                path=PREFIX,
-                max_age=COOKIE_SECONDS,
-                httponly=True,
-                samesite="Lax",
-                secure=study.url.startswith("https:"),
-            )
-            return welcome
-        if not _is(request.cookies.get(cookie_name, ""), cookie):
-            message = "Open the dashboard link that 'useevents serve' printed."
-            raise Refusal("not_researcher", "This page is for the researcher", message, 403)
+        cookie = request.cookies.get(COOKIE, "")
+        if not (cookie.isascii() and signer.validate(cookie, COOKIE_SECONDS)):
+            return await stranger(request)
         if not _is_own_request(study, request):
             message = "The dashboard takes requests only from its own pages."
             raise Refusal("other_origin", "Refused", message, 403)
-        rate_limit.spend(cookie_name)
+        rate_limit.spend(COOKIE)
         try:
             return await handler(request)
         except UserError as error:

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from useevents.collection.dashboard.access import PREFIX, researcher_only, signature
+from useevents.collection.dashboard.access import PREFIX, home_path, researcher_only, signature
 from useevents.collection.dashboard.events import attach_events
 from useevents.collection.dashboard.insights import attach_insights
 from useevents.collection.dashboard.overview import attach_overview
@@ -17,7 +17,7 @@ from useevents.collection.web.site import STUDY
 
 def dashboard_path(study: Study) -> str:
     """The link that lets the researcher in."""
-    return f"{PREFIX}?token={signature(study, 'dashboard')}"
+    return f"{PREFIX}#{signature(study, 'dashboard link')}"
 
 
 def attach_dashboard(app: web.Application) -> None:
@@ -33,3 +33,7 @@ def attach_dashboard(app: web.Application) -> None:
         attach_play,
     ):
         attach(app)
+    home = home_path(app[STUDY])
+    for route in list(app.router.routes()):
+        if route.resource and (path := route.resource.canonical).startswith(PREFIX):
+            app.router.add_route(route.method, home + path.removeprefix(PREFIX), route.handler)

@@ -108,7 +108,7 @@ async def _draft(study: Study, prolific: Prolific, listing: Listing, filters: li
         "name": f"{study.settings.title}: {listing.stage}",
         "internal_name": listing.reference,
         "description": _description(study, listing),
-        "external_study_url": f"{listing.url}{ARRIVAL_PATH}?{ARRIVAL_QUERY}",
+        "external_study_url": f"{listing.url}{ARRIVAL_PATH}/open#?{ARRIVAL_QUERY}",
         "prolific_id_option": "url_parameters",
         # There is no code for leaving early: any code starts the clock of Prolific's automatic approval.
         "completion_codes": [

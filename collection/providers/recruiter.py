@@ -14,7 +14,7 @@ from useevents.collection.workflow.jobs import Job
 
 
 class Recruiter(ABC):
-    """Serves the pages under /<name>/<token>. `name` is also its Mephisto provider type."""
+    """Serves the pages under /<name>. `name` is also its Mephisto provider type."""
 
     name: ClassVar[str]
     how_pay_arrives: ClassVar[str]
@@ -25,9 +25,13 @@ class Recruiter(ABC):
         self.study = study
         self._signer = URLSafeSerializer(study.secret, salt=self.name)
 
+    @property
+    def entry_path(self) -> str:
+        return f"/{self.name}/open"
+
     def path_for(self, *facts: int | str) -> str:
         """A link that only this study can make."""
-        return f"/{self.name}/{self._signer.dumps(facts)}"
+        return f"{self.entry_path}#{self._signer.dumps(facts)}"
 
     def admit(self, token: str) -> Visit:
         try:

@@ -24,13 +24,29 @@ class TurnedAway:
 class ScriptedBrowser:
     def __init__(self, session: ClientSession, link: str) -> None:
         self._session = session
-        self.link = URL(link)
+        self.link = URL(link, encoded=True)
+        self._cookies: dict[str, str] = {}
+
+    async def open(self) -> TurnedAway | None:
+        """Post what follows the link's `#` for a cookie, as its page would. Once is enough."""
+        if not self.link.raw_fragment:
+            return None
+        url, form = self.link.with_fragment(None), {"link": self.link.raw_fragment}
+        async with self._session.post(url, data=form, allow_redirects=False) as response:
+            if cause := response.headers.get("X-Refusal"):
+                return TurnedAway(cause, await response.text())
+            response.raise_for_status()
+            self.link = url.join(URL(response.headers["Location"]))
+            self._cookies = {name: cookie.value for name, cookie in response.cookies.items()}
+        return None
 
     async def next_task(self) -> dict[str, Any] | TurnedAway:
         """The data of the next form, after agreeing to take part and passing any quiz."""
+        if turned_away := await self.open():
+            return turned_away
         method, url, form = "GET", self.link / "next", None
         while True:
-            async with self._session.request(method, url, data=form) as response:
+            async with self._session.request(method, url, data=form, cookies=self._cookies) as response:
                 page, landed = await response.text(), response.url
                 if response.status == 429:
                     await asyncio.sleep(RATE_LIMIT_REST_SECONDS)
@@ -57,7 +73,9 @@ class ScriptedBrowser:
         """The status and body of the reply; 200 means that the work is saved."""
         url = self.link.with_path(task["submit_url"])
         while True:
-            async with self._session.post(url, json={"answers": answers, "pasted": pasted}) as response:
+            async with self._session.post(
+                url, json={"answers": answers, "pasted": pasted}, cookies=self._cookies
+            ) as response:
                 if response.status != 429:
                     return response.status, await response.json()
             await asyncio.sleep(RATE_LIMIT_REST_SECONDS)

@@ -1,18 +1,23 @@
 """The routes of a worker's link, and the check that every one of them passes first."""
 
-from collections.abc import Awaitable, Callable
+import hashlib
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from functools import partial
+from urllib.parse import parse_qsl
 
 from aiohttp import web
 
 from useevents.collection.mephisto_runs.runs import Runs
 from useevents.collection.providers.recruiter import Recruiter
 from useevents.collection.web import account, finding_work, item, onboarding
-from useevents.collection.web.callers import Caller
+from useevents.collection.web.callers import Caller, form_fields
+from useevents.collection.web.entry import entry_page, let_in
 from useevents.collection.web.site import refusal_page, wants_json
 from useevents.collection.workflow.rate_limit import RateLimit
-from useevents.collection.workflow.refusal import Refusal
+from useevents.collection.workflow.refusal import Refusal, bad_link
 
+COOKIE, COOKIE_SECONDS, HOME = "useevents-link", 365 * 86400, "at-"
 Page = Callable[[Caller], Awaitable[web.Response]]
 
 ROUTES: list[tuple[str, str, Page]] = [
@@ -41,16 +46,47 @@ ROUTES: list[tuple[str, str, Page]] = [
 def attach_worker_routes(app: web.Application, recruiter: Recruiter, runs: Runs) -> None:
     rate_limit = RateLimit()
 
+    def let_worker_in(token: str, page: str = "") -> web.Response:
+        recruiter.admit(token)
+        return let_in(recruiter.study, _home(recruiter, token), COOKIE, token, COOKIE_SECONDS, page)
+
+    async def arrive(query: Mapping[str, str]) -> web.Response:
+        path = await recruiter.enter(query)
+        if token := path.partition("#")[2]:
+            return let_worker_in(token)
+        raise web.HTTPSeeOther(path)
+
+    async def show_entry(request: web.Request) -> web.Response:
+        return entry_page(recruiter.entry_path, replace(bad_link(), status=200))
+
     async def enter(request: web.Request) -> web.Response:
-        raise web.HTTPSeeOther(await recruiter.enter(request.query))
+        link = (await form_fields(request)).get("link", "")
+        try:
+            return await arrive(dict(parse_qsl(link[1:]))) if link.startswith("?") else let_worker_in(link)
+        except Refusal as reason:
+            if not reason.temporary:
+                raise
+            return entry_page(recruiter.entry_path, reason, retry=link)
+
+    async def enter_by_query(request: web.Request) -> web.Response:
+        return await arrive(request.query)
 
     async def admit(page: Page, request: web.Request) -> web.Response:
         # The body comes first, since a link may be cancelled while a slow one arrives.
         await request.read()
         token = request.match_info["token"]
+        link = f"/{recruiter.name}/{token}"
+        if token.startswith(HOME):
+            token = request.cookies.get(COOKIE, "")
+            if _home(recruiter, token) != link:
+                message = "Open the link that you were given, or start again from Prolific. Allow cookies."
+                raise Refusal("no_cookie", "This browser is not let in", message, 403)
+        elif request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
+            # A link of release 0.1.0, whose secret is in its path.
+            return let_worker_in(token, request.path_qs.removeprefix(link))
         visit = recruiter.admit(token)
         rate_limit.spend(visit.worker.id)
-        caller = Caller(request, recruiter, runs, visit, f"/{recruiter.name}/{token}")
+        caller = Caller(request, recruiter, runs, visit, link)
         try:
             return await page(caller)
         except Refusal as refusal:
@@ -58,6 +94,13 @@ def attach_worker_routes(app: web.Application, recruiter: Recruiter, runs: Runs)
                 raise
             return refusal_page(refusal, f"{caller.link}/waiting", caller.header())
 
-    app.router.add_get(f"/{recruiter.name}", enter, allow_head=False)
+    app.router.add_get(f"/{recruiter.name}", enter_by_query, allow_head=False)
+    app.router.add_get(recruiter.entry_path, show_entry)
+    app.router.add_post(recruiter.entry_path, enter)
     for method, path, page in ROUTES:
         app.router.add_route(method, f"/{recruiter.name}/{{token}}{path}", partial(admit, page))
+
+
+def _home(recruiter: Recruiter, token: str) -> str:
+    """Where a link's pages are. It opens nothing without the cookie."""
+    return f"/{recruiter.name}/{HOME}{hashlib.sha256(token.encode(errors='replace')).hexdigest()[:16]}"

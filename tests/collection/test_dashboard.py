@@ -4,16 +4,18 @@ import base64
 import io
 import json
 import re
+import time
 from html import escape, unescape
 
 import openpyxl
 import pytest
 from aiohttp import web
+from itsdangerous import TimestampSigner
 
 from tests.support.events import make_event
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.large_study import make_large_study
-from tests.support.researcher import Researcher, request
+from tests.support.researcher import Researcher, enter, request
 from tests.support.studies import (
     NO_CHECKS,
     Server,
@@ -26,6 +28,7 @@ from tests.support.studies import (
     take,
     wait_until,
 )
+from useevents.collection.dashboard.access import COOKIE, home_path, signature
 from useevents.collection.dashboard.app import attach_dashboard, dashboard_path
 from useevents.collection.pay.forecast import forecast
 from useevents.collection.pay.hourly import hourly_pay
@@ -85,33 +88,41 @@ def every_route(study):
 
 
 def test_no_route_opens_to_a_worker_or_to_another_studys_researcher(server, study, researcher, tmp_path):
-    worker_token = server.link("curious").rpartition("/")[2]
+    worker_token = server.link("curious").rpartition("#")[2]
     name, value = researcher.cookie.split("=")
     with make_study(tmp_path / "other") as other:
-        other_token = dashboard_path(other).partition("=")[2]
+        other_token = dashboard_path(other).partition("#")[2]
     routes = [*every_route(study), ("GET", "/dashboard/not-yet-built"), ("GET", "/%64ashboard/workers")]
     assert len(routes) > 15
     for method, path in routes:
-        for guess in ("", worker_token, other_token, value[:-1], "%C3%A9"):
+        for guess in ("", worker_token, other_token, value[:-2], "%C3%A9"):
             headers = {"Cookie": f"{name}={guess}", "Origin": server.url}
-            reply = request(server.url, method, f"{path}?token={guess}", headers)
+            reply = request(server.url, method, path, headers, f"link={guess}" if method == "POST" else None)
             assert (reply.status, reply.headers["Set-Cookie"]) == (403, None), (method, path)
 
 
 def test_the_token_becomes_a_cookie_that_scripts_and_other_studies_never_see(server, study):
-    reply = request(server.url, "GET", dashboard_path(study))
-    assert (reply.status, reply.headers["Location"]) == (303, "/dashboard")
+    reply = enter(server.url, dashboard_path(study))
+    assert (reply.status, reply.headers["Location"]) == (303, home_path(study))
     cookie, *attributes = reply.headers["Set-Cookie"].split("; ")
-    assert {"HttpOnly", "SameSite=Lax", "Path=/dashboard"} <= set(attributes)
+    assert {"HttpOnly", "SameSite=Lax", f"Path={home_path(study)}"} <= set(attributes)
     assert "Secure" not in attributes
-    assert study.id in cookie.partition("=")[0]
     assert cookie.partition("=")[2] not in dashboard_path(study)
+
+
+def test_a_cookie_lasts_a_week_whatever_the_browser_does(server, study, monkeypatch):
+    def status_after(days):
+        monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _: int(time.time() - days * 86400))
+        cookie = TimestampSigner(signature(study, "dashboard session")).sign("researcher").decode()
+        return request(server.url, "GET", "/dashboard/workers", {"Cookie": f"{COOKIE}={cookie}"}).status
+
+    assert (status_after(6), status_after(8)) == (200, 403)
 
 
 def test_behind_https_the_cookie_is_secure_and_the_public_origin_may_act(server, study, researcher):
     study.set_meta("url", "https://study.example.org")
     try:
-        assert "; Secure" in request(server.url, "GET", dashboard_path(study)).headers["Set-Cookie"]
+        assert "; Secure" in enter(server.url, dashboard_path(study)).headers["Set-Cookie"]
         headers = {"Cookie": researcher.cookie, "Origin": "https://study.example.org", **JSON}
         body = json.dumps({"workers": [ensure_worker(study, "proxied").id], "standing": "blocked"})
         assert request(server.url, "POST", "/dashboard/workers/standing", headers, body).status == 200
@@ -354,6 +365,6 @@ def test_a_new_link_shuts_out_the_old_one_and_its_cookie_but_no_worker(tmp_path)
         ada, leaked, visitor = server.worker("ada"), dashboard_path(study), Researcher(study)
     server.options = ["--new-link"]
     with server:
-        assert (request(server.url, "GET", leaked).status, visitor.get().status) == (403, 403)
+        assert (enter(server.url, leaked).status, visitor.get().status) == (403, 403)
         assert Researcher(study).get().status == 200
         assert ada.next()["form"] == "narration"

@@ -39,7 +39,8 @@ def visit(server, page):
     """Opens a page as the researcher. The test fails if one breaks the content security policy."""
     logged = []
     page.on("console", lambda message: logged.append(message.text))
-    page.request.get(server.dashboard)
+    page.goto(server.dashboard)
+    page.wait_for_selector(".masthead")
     yield lambda path: page.goto(f"{server.url}/dashboard{path}")
     assert not [line for line in logged if "Content Security Policy" in line]
 

@@ -89,7 +89,7 @@ def test_one_event_of_each_kind_goes_through_both_forms_and_review_to_export(tmp
             fill_grounding(page, correction(narration))
             submit(page)
         approve_by_keyboard(page, server)
-        page.goto(f"{server.link('ben')}/next")
+        page.goto(f"{server.worker('ben').link}/next")
         expect(page.get_by_role("heading")).to_have_text("The study is complete")
 
     run("export", study.folder, "-o", tmp_path / "dataset")

@@ -60,7 +60,7 @@ def reconfigure(served, page, **changes):
     """Returns once the server has taken the change up."""
     title = secrets.token_hex(8)
     configure(served.study, title=title, **changes)
-    wait_until(lambda: title in page.request.get(served.link("onlooker")).text())
+    wait_until(lambda: title in page.request.get(served.worker("onlooker").link).text())
 
 
 def test_the_link_leads_back_to_text_whose_time_ran_out(served, page, me):

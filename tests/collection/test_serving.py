@@ -66,7 +66,7 @@ def qualified(study, qualification):
 
 
 def test_opening_a_link_takes_no_work_and_work_needs_consent(server):
-    link = server.link("browsing")
+    link = server.worker("browsing").link
     assert "What is recorded" in fetch(link)[1]
     assert "What is recorded" in fetch(f"{link}/next")[1]
     assert not server.study.rows(
@@ -99,7 +99,7 @@ def test_a_bad_answer_is_refused_and_a_repeated_good_one_is_stored_once(server):
 
 
 def test_forged_revoked_and_other_studies_links_are_refused(server, study):
-    link = server.link("revoked")
+    link = server.worker("revoked").link
     worker = HttpWorker(link)
     task = worker.next()
     assert HttpWorker(link[:-3] + "AAA").next() == "bad_link"
@@ -130,7 +130,7 @@ def test_oversized_nested_and_too_frequent_requests_are_refused(server):
 
 def test_the_quiz_gives_two_tries_with_explanations(server):
     """Potato 108: one try at the comprehension check."""
-    link = server.link("second-time-lucky")
+    link = server.worker("second-time-lucky").link
     assert "Try 1 of 2" in fetch(link, b"")[1]
     for _ in range(2):  # The same form sent twice is one try.
         page = answer_quiz(link, 1, right=False)
@@ -145,7 +145,7 @@ def test_the_quiz_gives_two_tries_with_explanations(server):
 def test_every_gate_applies_and_says_its_own_reason(server):
     """Mephisto 959: onboarding skipped screening. Mephisto 485: the wrong refusal message."""
     study = server.study
-    failing = server.link("failing")
+    failing = server.worker("failing").link
     fetch(failing, b"")
     for number in (1, 2, 3):
         answer_quiz(failing, number, right=number == 3)

@@ -3,11 +3,14 @@
 import asyncio
 import re
 from contextlib import contextmanager, suppress
+from http.cookies import SimpleCookie
+from urllib.parse import urlencode
 
 import pytest
 from aiohttp import request
 
 from tests.conftest import SHARED
+from tests.support import researcher
 from tests.support.studies import HttpWorker, hand_in, make_study, wait_until
 from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import TOKEN_VARIABLE, Prolific
@@ -113,7 +116,7 @@ class Rehearsal:
         """The visit, or the refusal."""
         try:
             ids = submission.participant, submission.study.id, submission.id
-            return self.recruiter.admit(asyncio.run(self.recruiter.arrive(*ids)).rpartition("/")[2])
+            return self.recruiter.admit(asyncio.run(self.recruiter.arrive(*ids)).rpartition("#")[2])
         except Refusal as refusal:
             return refusal
 
@@ -163,9 +166,11 @@ def fetch(url):
 
 
 def sitting_link(arrival_url):
-    landed, cause, _ = fetch(arrival_url)
-    assert cause in (None, "confirming"), cause
-    return None if cause else landed
+    url, _, ids = arrival_url.partition("#")
+    reply = researcher.request(url, "POST", "/prolific/open", body=urlencode({"link": ids}))
+    assert reply.headers["X-Refusal"] in (None, "confirming"), reply.headers["X-Refusal"]
+    cookie = reply.headers["Set-Cookie"]
+    return cookie and f"{url}#{SimpleCookie(cookie)['useevents-link'].value}"
 
 
 @pytest.fixture

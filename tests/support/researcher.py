@@ -29,10 +29,16 @@ def request(url, method, path, headers=None, body=None):
         connection.close()
 
 
+def enter(url, link):
+    """What the page of a link posts."""
+    path, _, secret = link.partition("#")
+    return request(url, "POST", path, body=f"link={secret}")
+
+
 class Researcher:
     def __init__(self, study):
         self.url = study.url
-        self.cookie = request(self.url, "GET", dashboard_path(study)).headers["Set-Cookie"].split(";")[0]
+        self.cookie = enter(self.url, dashboard_path(study)).headers["Set-Cookie"].split(";")[0]
 
     def get(self, path=""):
         return request(self.url, "GET", f"/dashboard{path}", {"Cookie": self.cookie})

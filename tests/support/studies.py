@@ -146,7 +146,8 @@ class HttpWorker:
     """A careful scripted worker, one blocking step at a time."""
 
     def __init__(self, link):
-        self.link, self._written = link, {}
+        # With its secret in the path, a link needs no cookie to be kept between steps.
+        self.link, self._written = link.replace("/open#", "/"), {}
 
     def _run(self, step):
         async def with_session():

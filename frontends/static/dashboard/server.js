@@ -3,6 +3,10 @@
 const TOAST_MS = 5000;
 let toastTimer;
 
+// The cookie is sent only under this path. entry.js leads a typed address back to it.
+const home = /^\/dashboard\/at-\w+/.exec(location.pathname)?.[0] ?? "/dashboard";
+localStorage.setItem("useevents-dashboard", home);
+
 // A problem stays up until the next message, or a click.
 export function toast(message, isProblem = false) {
   const box = document.getElementById("toast");
@@ -14,8 +18,9 @@ export function toast(message, isProblem = false) {
 }
 
 async function send(url, options) {
+  const address = url.replace(/^\/dashboard(?!\/at-)/, home);
   // The content type makes the server explain a refusal as JSON.
-  const response = await fetch(url, { headers: { "Content-Type": "application/json" }, ...options }).catch(() => {
+  const response = await fetch(address, { headers: { "Content-Type": "application/json" }, ...options }).catch(() => {
     throw new Error("The server cannot be reached. Check that 'useevents serve' is running, then try again.");
   });
   if (response.ok) return response;

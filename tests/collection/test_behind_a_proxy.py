@@ -1,0 +1,112 @@
+"""What a real proxy logs, and what a browser sends to another port, holds no secret."""
+
+import shutil
+import socket
+import subprocess
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.support.prolific import new_id, rehearsal
+from tests.support.studies import Server, wait_until
+
+NGINX = """
+daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr; events {{}}
+http {{
+    access_log {folder}/proxy.log;
+    client_body_temp_path {folder}; proxy_temp_path {folder}; fastcgi_temp_path {folder};
+    uwsgi_temp_path {folder}; scgi_temp_path {folder};
+    server {{ listen 127.0.0.1:{port}; location / {{ proxy_pass http://127.0.0.1:{upstream}; }} }}
+}}
+"""
+CADDY = """
+{{
+    admin off
+}}
+http://127.0.0.1:{port} {{
+    bind 127.0.0.1
+    log
+    reverse_proxy 127.0.0.1:{upstream}
+}}
+"""
+COMMANDS = {"nginx": ["-e", "stderr", "-c"], "caddy": ["run", "--adapter", "caddyfile", "--config"]}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def answers(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def proxy(name, folder, port, upstream):
+    """With its access log on, beside its errors."""
+    if not (program := shutil.which(name) or shutil.which(name, path="/usr/sbin")):
+        pytest.skip(f"no {name}: install it")
+    text = {"nginx": NGINX, "caddy": CADDY}[name].format(folder=folder, port=port, upstream=upstream)
+    (folder / "config").write_text(text)
+    with (folder / "proxy.log").open("a") as log:
+        process = subprocess.Popen(
+            [program, *COMMANDS[name], folder / "config"], stderr=log, env={"HOME": folder}
+        )
+    try:
+        wait_until(lambda: answers(port))
+        yield
+    finally:
+        process.terminate()
+        process.wait()
+
+
+@contextmanager
+def neighbour(cookies):
+    class Recorder(BaseHTTPRequestHandler):
+        def do_GET(self):
+            cookies.append(
+                self.headers.get("Cookie", "") + self.headers.get("Referer", "").partition("at-")[2]
+            )
+            self.send_error(404)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Recorder) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_no_secret_reaches_a_proxys_logs_or_another_port(name, tmp_path, monkeypatch, page):
+    port, upstream, visited, heard = free_port(), free_port(), [], []
+    with rehearsal(tmp_path / "study", monkeypatch) as on, proxy(name, tmp_path, port, upstream):
+        server = Server(on.study, "--public-url", f"http://127.0.0.1:{port}")
+        server.port = upstream
+        with server:
+            on.agree()
+            submission = wait_until(lambda: on.fake.start(new_id()))
+            links = [server.link("ada"), submission.url, server.dashboard]
+            for link in links[:2]:
+                page.goto(link)
+                page.get_by_role("button", name="I agree").click()
+                page.wait_for_selector("form.task")
+                visited.append(page.url)
+            page.goto(server.dashboard)
+            page.get_by_role("link", name="Workers", exact=True).click()
+            page.wait_for_selector("#table")
+            visited.append(page.url)
+        assert {page.goto(url).status for url in [*links, *visited]} == {502}
+        with neighbour(heard) as other:
+            for path in ("/", "/dashboard", "/dashboard/workers", "/invite/open"):
+                page.goto(other + path)
+    logged, cookies = (tmp_path / "proxy.log").read_text(), page.context.cookies()
+    secrets = [link.partition("#")[2] for link in links] + [submission.participant, submission.id]
+    secrets += [cookie["value"] for cookie in cookies if cookie["httpOnly"]]
+    assert (len(secrets), "refused" in logged, "/workers" in logged) == (8, True, True)
+    assert [secret for secret in secrets if secret in logged] == []
+    assert len(heard) >= 4
+    assert not any(heard)
