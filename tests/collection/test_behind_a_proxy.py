@@ -4,13 +4,15 @@ import shutil
 import socket
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from playwright.sync_api import Error
 
 from tests.support.prolific import new_id, rehearsal
 from tests.support.studies import Server, wait_until
+from useevents.collection.prolific.publishing import Quote, publish
 
 NGINX = """
 daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr; events {{}}
@@ -87,7 +89,7 @@ def test_no_secret_reaches_a_proxys_logs_or_another_port(name, tmp_path, monkeyp
         server = Server(on.study, "--public-url", f"http://127.0.0.1:{port}")
         server.port = upstream
         with server:
-            on.agree()
+            publish(on.study, Quote("narration", 3, 100, 100, 5, 2, False))
             submission = wait_until(lambda: on.fake.start(new_id()))
             links = [server.link("ada"), submission.url, server.dashboard]
             for link in links[:2]:
@@ -99,7 +101,11 @@ def test_no_secret_reaches_a_proxys_logs_or_another_port(name, tmp_path, monkeyp
             page.get_by_role("link", name="Workers", exact=True).click()
             page.wait_for_selector("#table")
             visited.append(page.url)
-        assert {page.goto(url).status for url in [*links, *visited]} == {502}
+        for url in [*links, *visited]:
+            # Caddy's 502 has no body, which Chromium reports as a failure.
+            with page.expect_response(lambda response: response.status == 502), suppress(Error):
+                page.goto(url)
+            page = page.context.new_page()
         with neighbour(heard) as other:
             for path in ("/", "/dashboard", "/dashboard/workers", "/invite/open"):
                 page.goto(other + path)

@@ -1,6 +1,6 @@
 """Whatever is done in whatever order, the ledger equals a simple model, pays once, and keeps to the cap.
 
-USEEVENTS_SEQUENCES=2000 runs that many sequences in place of the few that CI does.
+USEEVENTS_SEQUENCES=2000, with --timeout=0, runs that many sequences in place of the few that CI does.
 """
 
 import asyncio
