@@ -135,6 +135,7 @@ def test_prolifics_preview_button_shows_the_preview(on, page):
     workers = on.study.value("SELECT count(*) FROM workers")
     page.goto(on.fake.url)
     page.get_by_role("link", name="Preview").click()
+    page.wait_for_url("**/consent")
     by_button = page.url
     page.goto(on.remote.body["external_study_url"])
     assert page.url == by_button
