@@ -26,7 +26,7 @@ from useevents.collection.workflow.stage import Stage
 from useevents.events import KINDS, Grounding, Invalid, Kind, Narration
 from useevents.frontends.forms import Form
 from useevents.frontends.grounding_form import GroundingForm
-from useevents.frontends.narration_variants import VARIANTS
+from useevents.frontends.narration_variants import VARIANTS, for_one_object
 
 
 class GroundingStage(Stage):
@@ -75,10 +75,13 @@ class GroundingStage(Stage):
         )
 
     def examples(self) -> dict[str, Form[BaseModel]]:
+        targets = self.study.settings.targets
         return {
-            kind: GroundingForm(variant.examples[0], variant.draft)
-            for kind, variant in VARIANTS.items()
-            if self.study.settings.targets.of(kind)
+            kind + "-one-object" * one_object: GroundingForm(variant.examples[0], variant.draft)
+            for one_object in targets.one_object_choices
+            for kind in KINDS
+            if targets.of(kind)
+            for variant in [for_one_object(VARIANTS[kind]) if one_object else VARIANTS[kind]]
         }
 
     def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from useevents.collection.store.claims import Claim, Offer, held_counts
 from useevents.collection.store.items import ITEM_STATES, item_counts
 from useevents.collection.store.objects import expose_object, least_exposed_objects
+from useevents.collection.store.one_object import one_object_count
 from useevents.collection.store.workers import Worker
 from useevents.collection.workflow.items import new_item, targets_reached
 from useevents.collection.workflow.stage import Stage
@@ -31,14 +32,20 @@ class NarrationStage(Stage):
             return None
         # The kind furthest behind goes first, so a study that is stopped early still has the chosen mix.
         kind = max(shortfalls, key=lambda kind: shortfalls[kind] / targets.of(kind))
-        return Offer(kind, {"kind": kind, "objects": self._least_used_objects()})
+        one_object = self._wants_one_object(kind, targets.of(kind) - shortfalls[kind])
+        return Offer(kind, {"kind": kind, "objects": self._least_used_objects(), "one_object": one_object})
 
     def form(self, claim: Claim) -> NarrationForm:
-        return _form(claim.payload["kind"], claim.payload["objects"])
+        return _form(claim.payload["kind"], claim.payload["objects"], claim.payload.get("one_object", False))
 
     def examples(self) -> dict[str, Form[BaseModel]]:
-        objects = self._least_used_objects()
-        return {kind: _form(kind, objects) for kind in KINDS if self.study.settings.targets.of(kind)}
+        objects, targets = self._least_used_objects(), self.study.settings.targets
+        return {
+            kind + "-one-object" * one_object: _form(kind, objects, one_object)
+            for one_object in targets.one_object_choices
+            for kind in KINDS
+            if targets.of(kind)
+        }
 
     def later_cents(self) -> int:
         if not self.study.settings.grounding.reward_cents:
@@ -74,6 +81,11 @@ class NarrationStage(Stage):
                 shortfalls[kind] = shortfall
         return shortfalls
 
+    def _wants_one_object(self, kind: Kind, on_the_way: int) -> bool:
+        """Whichever brings the kind nearer to its share, so that refused work is made up for."""
+        share = self.study.settings.targets.one_object_share
+        return share > 0 and one_object_count(self.study, kind) + 0.5 <= share * (on_the_way + 1)
+
     def _least_used_objects(self) -> list[dict[str, int | str]]:
         wanted = self.study.settings.narration.objects_offered
         by_name: dict[str, dict[str, int | str]] = {}
@@ -86,5 +98,6 @@ class NarrationStage(Stage):
         return list(by_name.values())
 
 
-def _form(kind: Kind, objects: list[dict[str, Any]]) -> NarrationForm:
-    return NarrationForm(kind, [Thing(name=row["name"], description=row["description"]) for row in objects])
+def _form(kind: Kind, objects: list[dict[str, Any]], one_object: bool) -> NarrationForm:
+    offered = [Thing(name=row["name"], description=row["description"]) for row in objects]
+    return NarrationForm(kind, offered, one_object)

@@ -23,15 +23,23 @@ class Targets(Section):
     normal: int = Field(80, ge=0, le=MAX_EVENTS, description="Something happens.")
     boring: int = Field(10, ge=0, le=MAX_EVENTS, description="The action is done, but changes nothing.")
     failed: int = Field(10, ge=0, le=MAX_EVENTS, description="The action cannot be done.")
+    one_object_share: float = Field(
+        0.0, ge=0, le=1, description='The share of each kind that acts on one object, as in "kick the door".'
+    )
 
     @classmethod
-    def in_default_mix(cls, events: int) -> Self:
+    def in_default_mix(cls, events: int, one_object_share: float = 0.0) -> Self:
         tenth = (events + 5) // 10
-        return cls(normal=events - 2 * tenth, boring=tenth, failed=tenth)
+        return cls(normal=events - 2 * tenth, boring=tenth, failed=tenth, one_object_share=one_object_share)
 
     def of(self, kind: Kind) -> int:
         target: int = getattr(self, kind)
         return target
+
+    @property
+    def one_object_choices(self) -> tuple[bool, ...]:
+        """Whether a narration is of one object: each answer that this study can give."""
+        return (False,) * (self.one_object_share < 1) + (True,) * (self.one_object_share > 0)
 
 
 class NarrationSettings(StageSettings):

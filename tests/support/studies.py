@@ -57,7 +57,7 @@ def hand_in(study, claim, record=None):
         record = right_grounding(form.narration)
     elif record is None:
         task = {"form": "narration", "kind": claim.kind, "offered": [form.offered[0].model_dump()]}
-        record = form.check(CAREFUL.answers(task)).record
+        record = form.check(CAREFUL.answers(task | {"one_object": form.one_object})).record
     return submit(stage, claim, record)
 
 

@@ -22,8 +22,17 @@ objects_option = click.option(
 @study_argument
 @objects_option
 @click.option("--events", type=EVENT_COUNT, default=100, show_default=True, help="Usable events wanted.")
+@click.option(
+    "--one-object-share",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    metavar="SHARE",
+    help='The share of events, from 0 to 1, that act on one object, as in "kick the door". [default: 0]',
+)
 @column_option
-def init(folder: Path, objects: Path | None, events: int, mapped: tuple[str, ...]) -> None:
+def init(
+    folder: Path, objects: Path | None, events: int, one_object_share: float, mapped: tuple[str, ...]
+) -> None:
     """Create a study, with a commented study.toml."""
     from useevents.collection.store.objects import object_count
     from useevents.collection.study.creating import create_study
@@ -32,7 +41,8 @@ def init(folder: Path, objects: Path | None, events: int, mapped: tuple[str, ...
     from useevents.progress import note
 
     columns = Columns(mapped)
-    with create_study(folder, objects, Settings(targets=Targets.in_default_mix(events)), columns) as study:
+    targets = Targets.in_default_mix(events, one_object_share)
+    with create_study(folder, objects, Settings(targets=targets), columns) as study:
         if objects:
             note(columns.summary())
         note(f"Created {folder} with {object_count(study):,} objects.")
@@ -50,10 +60,11 @@ def configure(folder: Path, changes: tuple[str, ...], events: int | None) -> Non
     """
     from useevents.collection.study.settings import Targets
     from useevents.collection.study.settings_file import SETTINGS_FILE, edit_settings, read_change
+    from useevents.events import KINDS
 
     if not changes and not events:
         raise UserError("Name a change, such as narration.max_per_worker=50 or --events 1000.")
-    targets = {f"targets.{kind}": target for kind, target in Targets.in_default_mix(events)} if events else {}
+    targets = {f"targets.{kind}": Targets.in_default_mix(events).of(kind) for kind in KINDS} if events else {}
     edit_settings(folder / SETTINGS_FILE, targets | dict(map(read_change, changes)))
 
 
