@@ -53,7 +53,6 @@ class DecoderAnswers:
         )
 
     def _encode(self, prompt: Prompt) -> list[int]:
-        tokens: list[int]
         if self._tokenizer.chat_template:
             # Not every template has a system turn.
             instructions, first, *rest = prompt.messages
@@ -65,7 +64,7 @@ class DecoderAnswers:
             worked = (f"{text}{_ANSWER} {label}" for text, label in prompt.shots)
             text = _BETWEEN.join([prompt.instructions, *worked, prompt.input + _ANSWER])
             tokens = self._tokenizer(text, split_special_tokens=True, verbose=False).input_ids
-        return tokens
+        return list(tokens)
 
     @torch.no_grad()
     def _generate(self, rows: list[list[int]]) -> list[str]:
