@@ -30,6 +30,8 @@ class Datasheet:
     name: str = "USEEVENTS"
     licence: str | None = None
     citation: str | None = None
+    setting: str | None = None
+    """None is the paper's."""
     facts: Mapping[str, str] = field(default_factory=dict)
     """Plain text, for a table."""
     sections: Mapping[str, str] = field(default_factory=dict)
@@ -46,6 +48,7 @@ def dataset_card(divided: Divided, release: Release, sheet: Datasheet) -> str:
         for name, count in {**kinds, "all": sum(kinds.values(), Counter[str]())}.items()
     )
     facts = {
+        **({"Setting": sheet.setting} if sheet.setting else {}),
         **sheet.facts,
         "Events that cleanup repaired": f"{sum(entry.repaired for entry in entries):,}",
         "Split seed": str(divided.seed),

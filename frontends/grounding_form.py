@@ -16,6 +16,7 @@ from useevents.events import (
 from useevents.frontends.answers import Answers
 from useevents.frontends.forms import Checked, Frame, render_form
 from useevents.frontends.grounding_answers import answers_for, listed, read_grounding, read_objects
+from useevents.frontends.grounding_instructions import PAPERS_INSTRUCTIONS, GroundingInstructions
 from useevents.frontends.picture import no_picture, picture
 from useevents.world.simulation import execution_problems
 
@@ -24,6 +25,7 @@ from useevents.world.simulation import execution_problems
 class GroundingForm:
     narration: Narration
     draft: Grounding
+    instructions: GroundingInstructions = PAPERS_INSTRUCTIONS
 
     def task(self) -> dict[str, Any]:
         """What the page's script starts from."""
@@ -38,7 +40,14 @@ class GroundingForm:
 
     def page(self, frame: Frame) -> str:
         preview = picture(self._event(self.draft))
-        return render_form("grounding.html", frame, self.task(), narration=self.narration, preview=preview)
+        return render_form(
+            "grounding.html",
+            frame,
+            self.task(),
+            narration=self.narration,
+            preview=preview,
+            instructions=self.instructions,
+        )
 
     def check(self, answers: object) -> Checked[Grounding | Invalid]:
         given = Answers(answers)

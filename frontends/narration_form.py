@@ -7,7 +7,7 @@ from useevents.converters.names import name_key
 from useevents.events import MAX_NAME, MAX_PHRASE, MAX_TEXT, Kind, Narration, Thing
 from useevents.frontends.answers import Answers
 from useevents.frontends.forms import Checked, Frame, render_form
-from useevents.frontends.narration_variants import VARIANTS, for_one_object
+from useevents.frontends.narration_variants import ONE_OBJECT_VARIANTS, VARIANTS, Variant
 from useevents.frontends.writing import narration_fault, words_in
 
 MIN_DESCRIPTION_WORDS = 3
@@ -33,6 +33,8 @@ class NarrationForm:
     kind: Kind
     offered: Sequence[Thing]
     one_object: bool = False
+    variant: Variant | None = None
+    """The study's own wording, in place of the paper's."""
 
     @property
     def _choices(self) -> dict[str, Thing]:
@@ -47,7 +49,7 @@ class NarrationForm:
             "offered": [thing.model_dump(mode="json") for thing in self._choices.values()],
             "answers": dict.fromkeys(_FIELDS, ""),
         }
-        variant = for_one_object(VARIANTS[self.kind]) if self.one_object else VARIANTS[self.kind]
+        variant = self.variant or (ONE_OBJECT_VARIANTS if self.one_object else VARIANTS)[self.kind]
         return render_form("narration.html", frame, task, variant=variant)
 
     def check(self, answers: object) -> Checked[Narration]:

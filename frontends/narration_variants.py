@@ -1,10 +1,15 @@
-"""The instructions and model-written examples of the three narration tasks."""
+"""The instructions and examples of the narration tasks. A study has its own; these are the paper's."""
 
-import tomllib
 from pathlib import Path
+from typing import Annotated, ClassVar
 
-from useevents.events import KINDS, Grounding, Kind, Narration, Record
-from useevents.files import read_text
+from pydantic import Field, ValidationInfo, field_validator
+
+from useevents.events import KINDS, Grounding, Kind, Narration, Phrase, Record, Text, Thing, assemble_event
+from useevents.toml_records import read_toml
+from useevents.world.simulation import execution_problems
+
+DATA_FOLDER = Path(__file__).parent / "data"
 
 
 class Variant(Record):
@@ -18,30 +23,73 @@ class Variant(Record):
     """Of the first example, for a preview of the grounding form."""
 
 
-def _read_variants(name: str) -> dict[Kind, Variant]:
-    data = tomllib.loads(read_text(Path(__file__).parent / "data" / name))
-    return {
-        kind: Variant(
-            title=data[kind]["title"],
-            goal=data[kind]["goal"],
-            rules=(data[kind]["rule"], *data["rules"]),
-            outcome=data[kind]["outcome"],
-            examples=tuple(Narration(kind=kind, **example) for example in data[kind]["examples"]),
-            draft=data[kind]["draft"],
+class _Example(Record):
+    primary: Thing
+    secondary: Thing | None = None
+    phrase: Phrase
+    narration: Text
+
+
+class _Task(Record):
+    title: Text
+    goal: Text
+    rule: Text
+    outcome: Text
+    examples: Annotated[tuple[_Example, ...], Field(min_length=1)]
+    draft: Grounding
+
+    def examples_as(self, kind: Kind) -> tuple[Narration, ...]:
+        return tuple(Narration(kind=kind, **dict(example)) for example in self.examples)
+
+
+class NarrationTasks(Record):
+    """One file of them."""
+
+    has_secondary: ClassVar[bool] = True
+    rules: tuple[Text, ...]
+    normal: _Task
+    boring: _Task
+    failed: _Task
+
+    @field_validator(*KINDS)
+    @classmethod
+    def _has_sound_examples(cls, task: _Task, info: ValidationInfo) -> _Task:
+        examples = task.examples_as(next(kind for kind in KINDS if kind == info.field_name))
+        for example in examples:
+            if bool(example.secondary) != cls.has_secondary:
+                raise ValueError(
+                    f"“{example.phrase}” must have {'a' if cls.has_secondary else 'no'} secondary"
+                )
+        if problems := execution_problems(assemble_event("example", examples[0], task.draft)):
+            raise ValueError(f"the draft does not fit the first example. {problems[0].message}")
+        return task
+
+    def variant(self, kind: Kind) -> Variant:
+        task: _Task = getattr(self, kind)
+        return Variant(
+            title=task.title,
+            goal=task.goal,
+            rules=(task.rule, *self.rules),
+            outcome=task.outcome,
+            examples=task.examples_as(kind),
+            draft=task.draft,
         )
-        for kind in KINDS
-    }
 
 
-VARIANTS = _read_variants("narration_variants.toml")
-_ONE_OBJECT = _read_variants("one_object_variants.toml")
+class OneObjectTasks(NarrationTasks):
+    has_secondary = False
+
+    def variant_beside(self, general: NarrationTasks, kind: Kind) -> Variant:
+        """The general rules, such as the setting, carry over."""
+        alone = self.variant(kind)
+        carried = (rule.replace("two objects", "one object") for rule in general.rules)
+        return alone.model_copy(update={"rules": (*alone.rules, *carried)})
+
+
+_GENERAL = read_toml(DATA_FOLDER / "narration_variants.toml", NarrationTasks)
+_ALONE = read_toml(DATA_FOLDER / "one_object_variants.toml", OneObjectTasks)
+VARIANTS = {kind: _GENERAL.variant(kind) for kind in KINDS}
+ONE_OBJECT_VARIANTS = {kind: _ALONE.variant_beside(_GENERAL, kind) for kind in KINDS}
 EXAMPLES = tuple(
-    example for variant in (*VARIANTS.values(), *_ONE_OBJECT.values()) for example in variant.examples
+    example for variant in (*VARIANTS.values(), *ONE_OBJECT_VARIANTS.values()) for example in variant.examples
 )
-
-
-def for_one_object(variant: Variant) -> Variant:
-    """The task of the same kind for one object. The general rules, such as the setting, carry over."""
-    alone = _ONE_OBJECT[variant.examples[0].kind]
-    general = (rule.replace("two objects", "one object") for rule in variant.rules[1:])
-    return alone.model_copy(update={"rules": (*alone.rules, *general)})

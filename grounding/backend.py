@@ -33,11 +33,16 @@ class RepliesUnusable(DrafterUnavailable):
     """The model answers, but to no use. Waiting will not help."""
 
 
+Opening = tuple[dict[str, str], ...]
+"""The messages that every request to a chat model starts with. Empty stands for the built-in ones."""
+
+
 class Request(Record):
     narration: Narration
     mistake: str | None = None
     """What was wrong with the previous reply."""
     attempt: int = 1
+    opening: Opening = ()
 
 
 class Completion(Record):

@@ -12,6 +12,7 @@ from useevents.grounding.backend import (
     Backend,
     Completion,
     DrafterUnavailable,
+    Opening,
     RepliesUnusable,
     Request,
     RequestFailed,
@@ -71,8 +72,8 @@ class Drafter:
     read from the error. It is found by asking about a harmless narration.
     """
 
-    def __init__(self, settings: DrafterSettings) -> None:
-        self.settings = settings
+    def __init__(self, settings: DrafterSettings, opening: Opening = ()) -> None:
+        self.settings, self.opening = settings, opening
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._backend: Backend = LocalProcess(settings) if settings.backend == "local" else Endpoint(settings)
         self._fallbacks_in_a_row = 0
@@ -82,7 +83,7 @@ class Drafter:
     def most_tokens(self, narration: Narration) -> Tokens:
         """The most that `draft` can use: every attempt, each followed by the harmless narration."""
         attempts = self.settings.attempts
-        prompts = most_prompt_tokens(narration) + most_prompt_tokens(_HARMLESS)
+        prompts = most_prompt_tokens(narration, self.opening) + most_prompt_tokens(_HARMLESS, self.opening)
         return Tokens(attempts * prompts, attempts * 2 * self.settings.max_tokens)
 
     async def draft(self, narration: Narration) -> Draft:
@@ -131,7 +132,7 @@ class Drafter:
 
     async def _ask(self, request: Request, bill: _Bill) -> Completion:
         try:
-            reply = await self._backend.complete(request)
+            reply = await self._backend.complete(request.model_copy(update={"opening": self.opening}))
         except DrafterUnavailable as error:
             bill.tokens = bill.tokens.plus(error.tokens)
             raise

@@ -4,7 +4,6 @@ import asyncio
 import shlex
 import time
 
-from useevents.collection.drafting.choice import drafter_settings
 from useevents.collection.drafting.queue import PROBLEM, Drafting
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.jobs import Job
@@ -43,7 +42,7 @@ class _Background:
 
     def _is_undisturbed(self) -> bool:
         """`drafter resume` clears the problem."""
-        return bool(self._study.meta(PROBLEM)) and drafter_settings(self._study) == self.drafting.settings
+        return bool(self._study.meta(PROBLEM)) and self.drafting.is_current
 
     async def _rest(self) -> None:
         settings = self._study.settings

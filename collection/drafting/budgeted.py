@@ -19,7 +19,7 @@ from useevents.grounding.settings import DrafterSettings
 
 class BudgetedDrafter(Drafter):
     def __init__(self, study: Study, settings: DrafterSettings) -> None:
-        super().__init__(settings)
+        super().__init__(settings, study.wording.drafter_opening)
         self._study = study
 
     async def draft(self, narration: Narration, save: Callable[[Draft], None] = lambda _: None) -> Draft:

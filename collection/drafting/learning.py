@@ -125,7 +125,7 @@ def _try_rival(study: Study, name: str, held_back: dict[int, Event]) -> tuple[Se
     """A paid endpoint is judged by the drafts that it wrote at the time, so that nothing is spent."""
     settings, events = drafter_settings(study, name), list(held_back.values())
     if not settings.cost(1, 1):
-        return events, run_trial(events, Drafter(settings)).score
+        return events, run_trial(events, Drafter(settings, study.wording.drafter_opening)).score
     drafts = {i: d.grounding for i in held_back if (d := draft_of(study, i)) and d.model == settings.model}
     if len(drafts) < _FEWEST_HELD_BACK:
         return events, None

@@ -36,6 +36,12 @@ class Drafting:
     def settings(self) -> DrafterSettings:
         return self._drafter.settings
 
+    @property
+    def is_current(self) -> bool:
+        """Whether the study still wants this drafter, with this prompt."""
+        wanted = drafter_settings(self._study), self._study.wording.drafter_opening
+        return wanted == (self.settings, self._drafter.opening)
+
     async def close(self) -> None:
         await self._drafter.close()
 
@@ -45,13 +51,13 @@ class Drafting:
 
     async def draft_waiting(self, on_draft: Callable[[Draft], None] = lambda draft: None) -> None:
         """Draft until nothing waits. A fault is raised once the calls under way have been saved."""
-        if self.settings != drafter_settings(self._study):
+        if not self.is_current:
             await self.start_afresh()
         running: dict[asyncio.Task[Draft], int] = {}
         fault: BaseException | None = None
         try:
             while True:
-                if fault is None and self.settings == drafter_settings(self._study):
+                if fault is None and self.is_current:
                     for item_id in self._waiting(set(running.values())):
                         narration, save = narration_of(self._study, item_id), partial(self._save, item_id)
                         running[asyncio.create_task(self._drafter.draft(narration, save))] = item_id

@@ -28,7 +28,6 @@ from useevents.collection.store.listings import (
 from useevents.collection.store.tallies import item_times
 from useevents.collection.study.consent_file import CONSENT_FILE, read_consent
 from useevents.collection.study.folder import Study
-from useevents.collection.study.texts import quiz_for
 from useevents.collection.workflow.budget import money, require_room, spare_cents
 from useevents.collection.workflow.stage import Stage
 from useevents.errors import UserError
@@ -212,7 +211,7 @@ def _onboarding_minutes(study: Study, name: str) -> float:
     """Reading the consent page and the quiz, with its explanations. Prolific's clock runs meanwhile."""
     texts = [read_consent(study.folder / CONSENT_FILE)]
     if study.settings.stages[name].quiz:
-        quiz = quiz_for(name)
+        quiz = study.wording.instructions.quizzes[name]
         texts += quiz.instructions
         texts += [text for one in quiz.questions for text in (one.text, *one.choices, one.explanation)]
     return (WORDS_OF_TERMS + sum(len(text.split()) for text in texts)) / WORDS_READ_A_MINUTE

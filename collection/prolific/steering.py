@@ -131,10 +131,9 @@ async def _draft(study: Study, prolific: Prolific, listing: Listing, filters: li
 
 
 def _description(study: Study, listing: Listing) -> str:
+    tasks = f"{listing.items} short {listing.stage} task{'s' * (listing.items > 1)}"
     paragraphs = [
-        f"Do {listing.items} short {listing.stage} task{'s' * (listing.items > 1)}, "
-        "in English, about scenes from a fantasy text "
-        "adventure in which someone uses one object with another. You may take part more than once.",
+        *(paragraph.replace("{tasks}", tasks) for paragraph in study.wording.advert),
         f"If you have to stop early, return your submission: each task that you submitted is still paid, as "
         f"a bonus of {money(study, listing.item_cents)}.",
     ]

@@ -12,6 +12,7 @@ from useevents.collection.web.preview_routes import attach_preview
 from useevents.collection.web.site import STAGES, repeat
 from useevents.collection.web.worker_routes import attach_worker_routes
 from useevents.collection.workflow.claims import release_overdue_claims
+from useevents.collection.workflow.instructions import wording_job
 from useevents.collection.workflow.items import refresh_unfinished_items
 from useevents.collection.workflow.jobs import Job
 from useevents.collection.workflow.refusal import Refusal
@@ -33,6 +34,7 @@ def build_app(study: Study, runs: Runs) -> web.Application:
         *(job for recruiter in recruiters for job in recruiter.jobs()),
         _queue_job(study, runs),
         _settings_job(study),
+        wording_job(study),
         drafting_job(study),
     ]:
         repeat(app, job)

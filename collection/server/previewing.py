@@ -10,6 +10,7 @@ from useevents.collection.study.settings_file import read_settings
 from useevents.collection.web.guards import guarded_app
 from useevents.collection.web.preview_routes import attach_preview
 from useevents.collection.web.site import repeat
+from useevents.collection.workflow.instructions import wording_job
 from useevents.collection.workflow.jobs import Job
 from useevents.progress import note
 
@@ -25,6 +26,7 @@ def serve_preview(study: Study) -> None:
     app = guarded_app(study)
     attach_preview(app)
     repeat(app, Job(RELOAD_SECONDS, follow_settings))
+    repeat(app, wording_job(study))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         print(f"http://127.0.0.1:{listener.getsockname()[1]}{preview_path(study)}", flush=True)
         note("Open that link to see what workers will. Nothing is stored, counted or paid. Ctrl-C stops.")

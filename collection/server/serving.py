@@ -31,6 +31,8 @@ WAITING_CONNECTIONS = 1024
 def serve(study: Study, host: str, port: int, public_url: str | None, *, new_link: bool = False) -> None:
     """Serve until Ctrl-C or SIGTERM."""
     with study.running(), _listen(host, port) as listener:
+        # Read now, so that a fault in its files is told before anything starts.
+        _ = study.wording
         study.set_meta("url", _base_url(listener, public_url))
         if new_link:
             revoke_dashboard_link(study)

@@ -1,36 +1,27 @@
 """Catching workers who accept every draft: when to serve a planted error, and what the results say."""
 
 from collections.abc import Iterable
-from functools import cache
-from random import Random
 from typing import Any
 
+from useevents.collection.stages.known_good import known_good_pair
 from useevents.collection.stages.planted_errors import PlantedError, is_mended, plant_error
 from useevents.collection.store.claims import Claim
-from useevents.collection.store.events import usable_event
 from useevents.collection.store.flags import raise_flag
 from useevents.collection.store.planted import (
     add_planted_result,
-    known_good_items,
     planted_results,
-    planted_sources_seen_by,
 )
 from useevents.collection.store.review_queues import waiting_work_of
 from useevents.collection.store.submissions import latest_work_of
 from useevents.collection.store.workers import Worker
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.reviews import decide
-from useevents.converters.cleanup import clean_file
-from useevents.converters.names import name_key
-from useevents.events import Event, Grounding, Invalid, Narration, split_event
-from useevents.training.tasks.sources import STARTER_EVENTS
+from useevents.events import Grounding, Invalid, Narration, split_event
 
 TRUSTED, SUSPECTED = -1, 3
 PROBATION_SHARE = 1 / 3
 # With this, someone who accepts everything has met three planted errors by their twelfth grounding.
 LONGEST_GAP_ON_PROBATION = 3
-RECENT_SOURCES = 300
-FEWEST_OWN_SOURCES = 20
 
 
 def suspicion(caught: Iterable[bool]) -> int:
@@ -52,13 +43,12 @@ def planted_draft(study: Study, worker: Worker) -> tuple[Narration, Grounding, d
     if TRUSTED < suspicion(planted_results(study, worker.id)) < SUSPECTED:
         overdue = len(recent) == LONGEST_GAP_ON_PROBATION and all(work.item_id for work in recent)
         share = 1 if overdue else max(share, PROBATION_SHARE)
-    if rng.random() >= share or not (source := _unseen_source(study, worker, rng)):
+    if rng.random() >= share or not (events := known_good_pair(study, worker, rng)):
         return None
+    source, unrelated = events
     narration, good = split_event(source)
-    names = {name_key(thing.name) for thing in source.objects.values()}
-    unrelated = [e for e in _starters() if not names & {name_key(t.name) for t in e.objects.values()}]
-    draft, error = plant_error(narration, good, split_event(rng.choice(unrelated))[1], rng)
-    return narration, draft, {"source": source.id, "error": error.model_dump()}
+    draft, error = plant_error(narration, good, split_event(unrelated)[1], rng)
+    return narration, draft, {"source": source.id, "unrelated": unrelated.id, "error": error.model_dump()}
 
 
 def judge_grounding(study: Study, submission_id: int, claim: Claim, correction: Grounding | Invalid) -> None:
@@ -74,19 +64,3 @@ def judge_grounding(study: Study, submission_id: int, claim: Claim, correction: 
         detail = f"This worker has missed {results.count(False)} of {len(results)} planted errors."
         for waiting in waiting_work_of(study, claim.worker_id, "grounding"):
             raise_flag(study, waiting, "accepts_drafts", detail)
-
-
-def _unseen_source(study: Study, worker: Worker, rng: Random) -> Event | None:
-    """Known good: grounded by an allowlisted worker and approved by a person. Starter events fill in."""
-    seen = set(planted_sources_seen_by(study, worker.id))
-    approved = known_good_items(study, worker.id, RECENT_SOURCES)
-    own = [item_id for event_id, item_id in approved.items() if event_id not in seen]
-    if len(own) >= FEWEST_OWN_SOURCES:
-        return usable_event(study, rng.choice(own))
-    starters = [event for event in _starters() if event.id not in seen]
-    return rng.choice(starters) if starters else None
-
-
-@cache
-def _starters() -> list[Event]:
-    return [event for event in clean_file(STARTER_EVENTS)[0] if event.kind == "normal"]

@@ -21,12 +21,12 @@ from useevents.collection.store.listings import current_listing
 from useevents.collection.store.redos import redo_of, sent_back_to
 from useevents.collection.store.submissions import CORRECTION, narration_of
 from useevents.collection.store.workers import Worker
+from useevents.collection.workflow.instructions import instructions_of
 from useevents.collection.workflow.items import targets_reached
 from useevents.collection.workflow.stage import Stage
 from useevents.events import KINDS, Grounding, Invalid, Kind, Narration
 from useevents.frontends.forms import Form
 from useevents.frontends.grounding_form import GroundingForm
-from useevents.frontends.narration_variants import VARIANTS, for_one_object
 
 
 class GroundingStage(Stage):
@@ -72,16 +72,19 @@ class GroundingStage(Stage):
         return GroundingForm(
             Narration.model_validate(claim.payload["narration"]),
             Grounding.model_validate(claim.payload.get("start") or claim.payload["draft"]),
+            instructions_of(self.study, claim).grounding,
         )
 
     def examples(self) -> dict[str, Form[BaseModel]]:
-        targets = self.study.settings.targets
+        targets, instructions = self.study.settings.targets, self.study.wording.instructions
         return {
-            kind + "-one-object" * one_object: GroundingForm(variant.examples[0], variant.draft)
+            kind + "-one-object" * one_object: GroundingForm(
+                variant.examples[0], variant.draft, instructions.grounding
+            )
             for one_object in targets.one_object_choices
             for kind in KINDS
             if targets.of(kind)
-            for variant in [for_one_object(VARIANTS[kind]) if one_object else VARIANTS[kind]]
+            for variant in [instructions.variant(kind, one_object)]
         }
 
     def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:

@@ -10,6 +10,8 @@ from useevents.collection.store.items import ITEM_STATES, item_counts
 from useevents.collection.store.objects import expose_object, least_exposed_objects
 from useevents.collection.store.one_object import one_object_count
 from useevents.collection.store.workers import Worker
+from useevents.collection.study.wording import Instructions
+from useevents.collection.workflow.instructions import instructions_of
 from useevents.collection.workflow.items import new_item, targets_reached
 from useevents.collection.workflow.stage import Stage
 from useevents.events import KINDS, Kind, Narration, Thing
@@ -36,12 +38,15 @@ class NarrationStage(Stage):
         return Offer(kind, {"kind": kind, "objects": self._least_used_objects(), "one_object": one_object})
 
     def form(self, claim: Claim) -> NarrationForm:
-        return _form(claim.payload["kind"], claim.payload["objects"], claim.payload.get("one_object", False))
+        instructions, one_object = instructions_of(self.study, claim), claim.payload.get("one_object", False)
+        return _form(instructions, claim.payload["kind"], claim.payload["objects"], one_object)
 
     def examples(self) -> dict[str, Form[BaseModel]]:
         objects, targets = self._least_used_objects(), self.study.settings.targets
         return {
-            kind + "-one-object" * one_object: _form(kind, objects, one_object)
+            kind + "-one-object" * one_object: _form(
+                self.study.wording.instructions, kind, objects, one_object
+            )
             for one_object in targets.one_object_choices
             for kind in KINDS
             if targets.of(kind)
@@ -98,6 +103,8 @@ class NarrationStage(Stage):
         return list(by_name.values())
 
 
-def _form(kind: Kind, objects: list[dict[str, Any]], one_object: bool) -> NarrationForm:
+def _form(
+    instructions: Instructions, kind: Kind, objects: list[dict[str, Any]], one_object: bool
+) -> NarrationForm:
     offered = [Thing(name=row["name"], description=row["description"]) for row in objects]
-    return NarrationForm(kind, offered, one_object)
+    return NarrationForm(kind, offered, one_object, instructions.variant(kind, one_object))

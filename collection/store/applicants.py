@@ -40,7 +40,7 @@ def quiz_tries(db: Database, worker: Worker, stage: str) -> list[list[int]]:
 
 
 def add_quiz_try(
-    db: Database, worker: Worker, stage: str, number: int, answers: list[int], passed: bool
+    db: Database, worker: Worker, stage: str, number: int, answers: list[int], passed: bool, edition: str
 ) -> None:
     db.insert(
         "quiz_tries",
@@ -48,6 +48,7 @@ def add_quiz_try(
         stage=stage,
         number=number,
         answers=json.dumps(answers),
+        edition=edition,
         passed=passed,
         at=time.time(),
     )

@@ -35,6 +35,7 @@ class Claim:
     started_at: float
     expires_at: float
     state: Literal["open", "submitted", "expired"]
+    instructions_version: int | None
 
 
 def _claim(payload: str, **columns: Any) -> Claim:
@@ -90,6 +91,7 @@ def add_claim(
     sitting_id: int | None,
     reward_cents: int,
     seconds: float,
+    instructions_version: int,
 ) -> Claim:
     now = time.time()
     claim_id = db.insert(
@@ -105,6 +107,7 @@ def add_claim(
         reward_cents=reward_cents,
         started_at=now,
         expires_at=now + seconds,
+        instructions_version=instructions_version,
     )
     return claim_by_id(db, claim_id)
 

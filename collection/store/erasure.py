@@ -80,7 +80,10 @@ def _tables(db: Database) -> Iterator[tuple[str, dict[str, str]]]:
 def _ties(table: str, columns: dict[str, str], items: str) -> str:
     """SQL for whether a row is the worker's, is about one of `items`, or is a copy of their work."""
     sources = f"SELECT event_id FROM items WHERE id IN ({_OWN_ITEMS})"
-    copied = f"(item_id IS NULL AND json_extract(payload, '$.planted.source') IN ({sources})) OR ({_SENT_ON})"
+    planted = (
+        f"json_extract(payload, '$.planted.{part}') IN ({sources})" for part in ("source", "unrelated")
+    )
+    copied = f"(item_id IS NULL AND ({' OR '.join(planted)})) OR ({_SENT_ON})"
     claims = f"SELECT id FROM claims WHERE worker_id = :worker OR item_id IN ({items}) OR {copied}"
     work = f"SELECT id FROM submissions WHERE claim_id IN ({claims})"
     reviewed = f"id IN (SELECT decision_id FROM reviews WHERE submission_id IN ({work}))"

@@ -38,6 +38,7 @@ class Submission:
     pasted: int
     verdict: ReviewState
     record: str
+    instructions_version: int | None
 
 
 def submission_by_id(db: Database, submission_id: int) -> Submission:
@@ -101,6 +102,7 @@ def add_submission(db: Database, claim: Claim, item_id: int | None, record: Base
         # A page left open overnight is not a night's work.
         seconds=min(now, claim.expires_at) - claim.started_at,
         pasted=pasted,
+        instructions_version=claim.instructions_version,
         record=record.model_dump_json(),
     )
 

@@ -9,6 +9,7 @@ from useevents.collection.store.database import DATABASE_FILE, Database
 from useevents.collection.study.consent_file import CONSENT_FILE
 from useevents.collection.study.dataset_settings import OWN_SECTIONS_FILE
 from useevents.collection.study.settings_file import SETTINGS_FILE
+from useevents.collection.study.texts import WORDING_FOLDER
 from useevents.files import atomic_folder
 
 COPIED_FILES = (SETTINGS_FILE, CONSENT_FILE, OWN_SECTIONS_FILE)
@@ -29,6 +30,10 @@ def copy_missing_files(source: Path, folder: Path, *, drafters: bool = True) -> 
     for name in COPIED_FILES:
         if (source / name).exists() and not (folder / name).exists():
             shutil.copy(source / name, folder)
+    for path in filter(Path.is_file, source.glob(f"{WORDING_FOLDER}/*")):
+        if not (copy := folder / WORDING_FOLDER / path.name).exists():
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copy(path, copy)
     for drafter in source.glob(f"{DRAFTERS_FOLDER}/learned-*") if drafters else ():
         if not (copy := folder / DRAFTERS_FOLDER / drafter.name).exists():
             shutil.copytree(drafter, copy)
@@ -36,7 +41,7 @@ def copy_missing_files(source: Path, folder: Path, *, drafters: bool = True) -> 
 
 def back_up_before_upgrade(db: Database) -> Path:
     folder = db.folder / AUTOMATIC_BACKUPS / f"format-{db.format_version}-{time.strftime('%Y%m%d-%H%M%S')}"
-    back_up(db, folder, replaces=(DATABASE_FILE, *COPIED_FILES))
+    back_up(db, folder, replaces=(DATABASE_FILE, *COPIED_FILES, f"{WORDING_FOLDER}/*"))
     return folder
 
 

@@ -3,7 +3,9 @@
 import random
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -15,6 +17,9 @@ from useevents.collection.study.settings import Settings
 from useevents.collection.study.settings_file import SETTINGS_FILE, read_settings
 from useevents.errors import UserError, require_format
 from useevents.progress import note
+
+if TYPE_CHECKING:
+    from useevents.collection.study.wording import Wording
 
 DEFAULT_PORT = 8765
 RUNNING_LOCK, SYNC_LOCK = "running.lock", "prolific.lock"
@@ -43,6 +48,21 @@ class Study(Database):
         settings = read_settings(self.settings_path)
         hold_currency(self, settings.budget.currency)
         self.settings = settings
+
+    @property
+    def setting(self) -> str | None:
+        """Where its events take place. None is the paper's setting."""
+        setting: str | None = self.meta("setting")
+        return setting
+
+    @cached_property
+    def wording(self) -> "Wording":
+        # Imported here because it brings in the engine, which most commands do without.
+        from useevents.collection.study.built_in_wording import write_missing_wording
+        from useevents.collection.study.wording import read_wording
+
+        write_missing_wording(self.folder, self.setting)
+        return read_wording(self.folder)
 
     @property
     def settings_path(self) -> Path:

@@ -8,12 +8,11 @@ from useevents.collection.reports.consents import consent_section
 from useevents.collection.store.origins import collection_period
 from useevents.collection.study.dataset_settings import OWN_SECTIONS_FILE
 from useevents.collection.study.folder import Study
-from useevents.collection.study.texts import quiz_for
+from useevents.collection.transfer.card_instructions import instructions_section
 from useevents.collection.transfer.outgoing import Outgoing
 from useevents.collection.workflow.budget import money
-from useevents.converters.dataset_card import Datasheet, as_text, table
+from useevents.converters.dataset_card import Datasheet, table
 from useevents.files import read_text
-from useevents.frontends.narration_variants import VARIANTS
 
 _STAGES = ("narration", "grounding")
 
@@ -23,12 +22,13 @@ def datasheet(study: Study, outgoing: Outgoing) -> Datasheet:
     sections = {}
     if outgoing.narrators or outgoing.grounders:
         sections["Agreement"] = _agreement(study)
-        sections["Instructions"] = _instructions()
+        sections["Instructions"] = instructions_section(study)
         sections["Consent"] = consent_section(study, outgoing.narrators | outgoing.grounders)
     return Datasheet(
         name=settings.name,
         licence=settings.licence,
         citation=settings.citation,
+        setting=study.setting,
         facts=_facts(study, outgoing),
         sections=sections | {"Limits": _limits(study, outgoing)},
         own=read_text(own).replace("\r\n", "\n") if own.is_file() else "",
@@ -80,24 +80,6 @@ def _agreement(study: Study) -> str:
     return (
         "How often two workers gave exactly the same answer. Both corrected the same draft, so this is "
         f"higher than between independent groundings.\n\n{table(['Field', 'Agreement', 'Pairs'], rows)}"
-    )
-
-
-def _instructions() -> str:
-    """As they are now. A rule that every kind of narration has is given once."""
-    shared = [
-        rule for rule in VARIANTS["normal"].rules if all(rule in one.rules for one in VARIANTS.values())
-    ]
-    lists = {
-        "To narrators": shared,
-        **{
-            f"For a {kind} interaction": [one.goal, *(r for r in one.rules if r not in shared), one.outcome]
-            for kind, one in VARIANTS.items()
-        },
-        "To grounders": list(quiz_for("grounding").instructions),
-    }
-    return "\n\n".join(
-        f"{title}:\n\n" + "\n".join(f"- {as_text(line)}" for line in lines) for title, lines in lists.items()
     )
 
 

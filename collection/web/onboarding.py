@@ -7,10 +7,11 @@ from aiohttp import web
 from useevents.collection.store.accounts import accept_reward, accepted_reward
 from useevents.collection.store.applicants import quiz_tries
 from useevents.collection.store.consents import add_agreement, text_agreed_to
+from useevents.collection.store.instructions import edition_last_tried
 from useevents.collection.study.consent_file import CONSENT_FILE, read_consent
 from useevents.collection.study.folder import Study
 from useevents.collection.study.sections import MAX_CENTS
-from useevents.collection.study.texts import quiz_for
+from useevents.collection.study.texts import Quiz, quiz_for
 from useevents.collection.web.callers import Caller, form_fields
 from useevents.collection.web.site import html
 from useevents.collection.workflow import refusal
@@ -47,13 +48,20 @@ def welcome_page(
 
 
 def quiz_page(
-    stage: str, header: Header, next_url: str, tries: Sequence[list[int]] = (), result: bool | None = None
+    quiz: Quiz,
+    header: Header,
+    next_url: str,
+    tries: Sequence[list[int]] = (),
+    result: bool | None = None,
+    *,
+    is_changed: bool = False,
 ) -> str:
+    """`is_changed` says that the last try was at other questions, so its answers are not shown."""
     return render(
         "quiz.html",
         header=header,
-        quiz=quiz_for(stage),
-        given=tries[-1] if tries else None,
+        quiz=quiz,
+        given=tries[-1] if tries and not is_changed else None,
         result=result,
         try_number=len(tries) + 1,
         tries_allowed=QUIZ_TRIES,
@@ -61,10 +69,13 @@ def quiz_page(
     )
 
 
-def read_quiz(form: Mapping[str, str], stage: str) -> tuple[int, list[int]]:
+def read_quiz(form: Mapping[str, str], quiz: Quiz) -> tuple[int, list[int]]:
     """The try that the page was shown for, and its answers."""
+    if form.get("edition", quiz.edition) != quiz.edition:
+        message = "That did not use up a try. Go back, reload the page, and answer the new ones."
+        raise Refusal("quiz_changed", "The questions have just changed", message, 409)
     try:
-        return int(form["try"]), [int(form[f"q{index}"]) for index in range(len(quiz_for(stage).questions))]
+        return int(form["try"]), [int(form[f"q{index}"]) for index in range(len(quiz.questions))]
     except (KeyError, ValueError):
         raise Refusal("bad_request", "Not finished", "Go back and answer every question.", 400) from None
 
@@ -126,12 +137,16 @@ def stage_in_path(caller: Caller) -> str:
 async def show_quiz(caller: Caller) -> web.Response:
     study, worker, stage = caller.study, caller.visit.worker, stage_in_path(caller)
     tries, result = quiz_tries(study, worker, stage), quiz_result(study, worker, stage)
-    return html(quiz_page(stage, caller.header(), f"{caller.link}/next", tries, result))
+    quiz = study.wording.instructions.quizzes[stage]
+    # A try from before editions were kept was at the built-in quiz.
+    is_changed = (edition_last_tried(study, worker.id, stage) or quiz_for(stage).edition) != quiz.edition
+    return html(quiz_page(quiz, caller.header(), f"{caller.link}/next", tries, result, is_changed=is_changed))
 
 
 async def answer_quiz(caller: Caller) -> web.Response:
     stage = stage_in_path(caller)
-    number, answers = read_quiz(await form_fields(caller.request), stage)
+    form = await form_fields(caller.request)
+    number, answers = read_quiz(form, caller.study.wording.instructions.quizzes[stage])
     caller.runs.commits.write(
         lambda: record_quiz_try(caller.study, caller.visit.worker, stage, number, answers)
     )

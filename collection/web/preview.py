@@ -63,7 +63,7 @@ class Preview:
                 study, header(), [*dict.fromkeys(lines)] or item_terms(study, self._rewards), {}
             )
         if step.form is None:
-            return quiz_page(step.stage, header(), self.url_after(name))
+            return quiz_page(study.wording.instructions.quizzes[step.stage], header(), self.url_after(name))
         url, listing = f"{self._base}/{name}", self._listings.get(step.stage)
         notes = [f"Item 1 of {listing.items}" if listing else submitted_note(0)]
         if any(self._rewards.values()):

@@ -7,7 +7,7 @@ from useevents.collection.web.item import check_reply
 from useevents.collection.web.onboarding import quiz_page, read_quiz
 from useevents.collection.web.preview import Preview
 from useevents.collection.web.site import STAGES, STUDY, html, json_object, refusal_page
-from useevents.collection.workflow.quizzes import QUIZ_TRIES, is_all_right
+from useevents.collection.workflow.quizzes import QUIZ_TRIES
 from useevents.collection.workflow.rate_limit import RateLimit
 from useevents.collection.workflow.refusal import Refusal
 
@@ -47,9 +47,10 @@ async def _answer(request: web.Request) -> web.Response:
         return _end(preview)
     if not (stage := preview.steps[name].stage):
         raise web.HTTPSeeOther(preview.url_after(name))
-    number, answers = read_quiz(form, stage)
-    result = is_all_right(stage, answers) or (False if number >= QUIZ_TRIES else None)
-    return html(quiz_page(stage, preview.header(), preview.url_after(name), [answers], result))
+    quiz = request.app[STUDY].wording.instructions.quizzes[stage]
+    number, answers = read_quiz(form, quiz)
+    result = quiz.is_all_right(answers) or (False if number >= QUIZ_TRIES else None)
+    return html(quiz_page(quiz, preview.header(), preview.url_after(name), [answers], result))
 
 
 async def _act(request: web.Request) -> web.Response:

@@ -22,6 +22,7 @@ from useevents.collection.store.late_claims import (
 from useevents.collection.store.sittings import sitting_by_id
 from useevents.collection.store.workers import Worker
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.instructions import current_version
 from useevents.collection.workflow.rewards import update_reward
 
 
@@ -46,7 +47,7 @@ def reward_for(study: Study, visit: Visit, stage: str) -> int:
 
 
 def open_claim(study: Study, visit: Visit, stage: str, offer: Offer) -> Claim:
-    """The reward and time limit are fixed here, so changed settings never touch work in progress."""
+    """The reward, time limit and instructions are fixed here, so changes never touch work in progress."""
     settings = study.settings.stages[stage]
     claim = add_claim(
         study,
@@ -57,6 +58,7 @@ def open_claim(study: Study, visit: Visit, stage: str, offer: Offer) -> Claim:
         sitting_id=visit.sitting_id,
         reward_cents=reward_for(study, visit, stage),
         seconds=settings.minutes * 60,
+        instructions_version=current_version(study),
     )
     update_reward(study, claim.id)
     return claim

@@ -2,6 +2,7 @@
 
 import zlib
 from collections import Counter
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
@@ -9,7 +10,6 @@ from useevents.collection.store.wordings import add_wording, latest_with_fingerp
 from useevents.collection.study.folder import Study
 from useevents.converters.names import stem, stems, words
 from useevents.events import Narration
-from useevents.frontends.narration_variants import EXAMPLES
 
 SIMILARITY = 88
 FINGERPRINTS = 6
@@ -38,7 +38,8 @@ def find_and_index(study: Study, submission_id: int, narration: Narration) -> st
     likeliest = wordings_of(study, [match for match, _ in shared.most_common(MOST_COMPARED)])
     earlier = {f"submission {match}": its_text for match, its_text in likeliest.items()}
     add_wording(study, submission_id, text, hashes)
-    closest = process.extractOne(text, _EXAMPLES | earlier, scorer=fuzz.ratio, score_cutoff=SIMILARITY)
+    examples = _example_wordings(study.wording.examples)
+    closest = process.extractOne(text, examples | earlier, scorer=fuzz.ratio, score_cutoff=SIMILARITY)
     return None if closest is None else f"{closest[1]:.0f}% like {closest[2]}."
 
 
@@ -49,4 +50,6 @@ def _fingerprints(text: str) -> list[int]:
     return sorted({zlib.crc32(run.encode()) for run in runs})[:FINGERPRINTS]
 
 
-_EXAMPLES = {f"the example “{example.phrase}”": wording(example) for example in EXAMPLES}
+@lru_cache(maxsize=1)
+def _example_wordings(examples: tuple[Narration, ...]) -> dict[str, str]:
+    return {f"the example “{example.phrase}”": wording(example) for example in examples}

@@ -10,7 +10,6 @@ from useevents.collection.store.applicants import (
 from useevents.collection.store.listings import ask_for_sync
 from useevents.collection.store.workers import Worker
 from useevents.collection.study.folder import Study
-from useevents.collection.study.texts import quiz_for
 from useevents.errors import UserError
 
 QUIZ_TRIES = 2
@@ -25,16 +24,13 @@ def quiz_result(study: Study, worker: Worker, stage: str) -> bool | None:
     return quiz_result_of(applicant_for(study, stage, worker.id))
 
 
-def is_all_right(stage: str, answers: list[int]) -> bool:
-    return answers == [question.answer for question in quiz_for(stage).questions]
-
-
 def record_quiz_try(study: Study, worker: Worker, stage: str, number: int, answers: list[int]) -> None:
     """`number` is the try that the page was shown for, so that a form sent twice does not use up both."""
+    quiz = study.wording.instructions.quizzes[stage]
     with study.transaction():
         applicant = applicant_for(study, stage, worker.id)
         if quiz_result_of(applicant) is None and number == applicant.quiz_tries + 1:
-            add_quiz_try(study, worker, stage, number, answers, is_all_right(stage, answers))
+            add_quiz_try(study, worker, stage, number, answers, quiz.is_all_right(answers), quiz.edition)
 
 
 def failed_quizzes(study: Study) -> dict[int, list[str]]:

@@ -17,7 +17,7 @@ class Endpoint:
         schema = reply_type(request.narration).model_json_schema()
         text, ending, tokens = await self._client.answer(
             messages(request),
-            most_prompt_tokens(request.narration),
+            most_prompt_tokens(request.narration, request.opening),
             response_format={
                 "type": "json_schema",
                 "json_schema": {"name": "grounding", "strict": True, "schema": schema},

@@ -2,49 +2,70 @@
 
 import json
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import ValidationInfo, field_validator
 
-from useevents.events import Narration
-from useevents.grounding.backend import Request
+from useevents.errors import UserError
+from useevents.events import Narration, Record
+from useevents.files import read_text
+from useevents.grounding.backend import Opening, Request
 from useevents.grounding.chat.client import Message, most_tokens
-from useevents.grounding.chat.reply import FullReply, ShortReply, reply_type
+from useevents.grounding.chat.reply import ShortReply, read_reply, reply_type
+from useevents.grounding.checks import draft_problem
+from useevents.toml_records import read_toml
 
 MAX_MISTAKE = 300
-_DATA = files("useevents.grounding") / "data"
+_DATA = Path(__file__).parents[1] / "data"
+BUILT_IN_INSTRUCTIONS, BUILT_IN_EXAMPLES = _DATA / "instructions.txt", _DATA / "examples.toml"
 # Chat templates' special tokens open with one of these. As JSON escapes they mean the same and open nothing.
 _ESCAPES = {ord("<"): "\\u003c", ord("["): "\\u005b"}
 
 
-class Example(BaseModel):
+class Example(Record):
     narration: Narration
-    reply: FullReply | ShortReply
+    reply: ShortReply
+
+    @field_validator("reply", mode="before")
+    @classmethod
+    def _would_do_as_a_draft(cls, reply: object, info: ValidationInfo) -> object:
+        if not (narration := info.data.get("narration")):
+            return reply
+        if problem := draft_problem(narration, read_reply(narration, reply)):
+            raise ValueError(problem)
+        return reply_type(narration).model_validate(reply)
 
 
-@cache
-def examples() -> list[Example]:
-    lines = (_DATA / "examples.jsonl").read_text(encoding="utf-8").splitlines()
-    return [Example.model_validate_json(line) for line in lines]
+class _Examples(Record):
+    examples: tuple[Example, ...]
 
 
-@cache
-def opening() -> list[Message]:
-    """The messages that every request starts with, so that a back end can cache them."""
-    opening = [{"role": "system", "content": (_DATA / "instructions.txt").read_text(encoding="utf-8")}]
-    for example in examples():
+def examples(path: Path = BUILT_IN_EXAMPLES) -> tuple[Example, ...]:
+    return read_toml(path, _Examples).examples
+
+
+def read_opening(instructions_file: Path, examples_file: Path) -> Opening:
+    if not (instructions := read_text(instructions_file).replace("\r\n", "\n")).strip():
+        raise UserError(f"{instructions_file} is empty. Write the drafter's instructions in it.")
+    opening = [{"role": "system", "content": instructions}]
+    for example in examples(examples_file):
         opening.append(_question(example.narration, None))
         opening.append({"role": "assistant", "content": json.dumps(example.reply.model_dump())})
-    return opening
+    return tuple(opening)
+
+
+@cache
+def _built_in_opening() -> Opening:
+    return read_opening(BUILT_IN_INSTRUCTIONS, BUILT_IN_EXAMPLES)
 
 
 def messages(request: Request) -> list[Message]:
-    return [*opening(), _question(request.narration, request.mistake)]
+    return [*(request.opening or _built_in_opening()), _question(request.narration, request.mistake)]
 
 
-def most_prompt_tokens(narration: Narration) -> int:
+def most_prompt_tokens(narration: Narration, opening: Opening = ()) -> int:
     """A bound for any tokenizer and any attempt: a token is at least a byte, and the schema is billed too."""
-    longest = messages(Request(narration=narration, mistake="<" * MAX_MISTAKE))
+    longest = messages(Request(narration=narration, mistake="<" * MAX_MISTAKE, opening=opening))
     schema = json.dumps(reply_type(narration).model_json_schema())
     return len(schema) + most_tokens(longest)
 

@@ -7,7 +7,7 @@ from tests.support.datasets import command
 from tests.support.events import final, thing
 from tests.support.studies import configure, do, ready_to_ground, take
 from useevents.collection.dashboard.history import item_history, shown_work
-from useevents.collection.stages.attention import FEWEST_OWN_SOURCES
+from useevents.collection.stages.known_good import FEWEST_OWN_SOURCES
 from useevents.collection.store.submissions import narration_of
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.allowlist import set_standing

@@ -20,6 +20,7 @@ objects_option = click.option(
 
 @cli.command()
 @study_argument
+@click.option("--setting", metavar="TEXT", help='Such as "a modern kitchen". [default: medieval fantasy]')
 @objects_option
 @click.option("--events", type=EVENT_COUNT, default=100, show_default=True, help="Usable events wanted.")
 @click.option(
@@ -31,7 +32,12 @@ objects_option = click.option(
 )
 @column_option
 def init(
-    folder: Path, objects: Path | None, events: int, one_object_share: float, mapped: tuple[str, ...]
+    folder: Path,
+    setting: str | None,
+    objects: Path | None,
+    events: int,
+    one_object_share: float,
+    mapped: tuple[str, ...],
 ) -> None:
     """Create a study, with a commented study.toml."""
     from useevents.collection.store.objects import object_count
@@ -42,11 +48,13 @@ def init(
 
     columns = Columns(mapped)
     targets = Targets.in_default_mix(events, one_object_share)
-    with create_study(folder, objects, Settings(targets=targets), columns) as study:
+    with create_study(folder, objects, Settings(targets=targets), columns, setting) as study:
         if objects:
             note(columns.summary())
         note(f"Created {folder} with {object_count(study):,} objects.")
-    note(f"Read {folder / 'study.toml'} and {folder / 'consent.txt'}, then run 'useevents serve {folder}'.")
+    if setting:
+        note("No errors are planted until there are known-good events. See 'useevents wording --help'.")
+    note(f"Read study.toml, consent.txt and wording/ in {folder}, then run 'useevents serve {folder}'.")
 
 
 @cli.command()
