@@ -114,7 +114,7 @@ def test_the_card_is_filled_from_the_study_and_keeps_the_researchers_sections(tm
         *(
             "| Hourly pay | ",
             "| Collected | 20",
-            "> Taking part is voluntary",
+            "\nTaking part is voluntary",
             "- Write it yourself",
             "## Limits",
         ),
