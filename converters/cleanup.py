@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from useevents.converters.attributes import required_attributes
 from useevents.converters.columns import Columns
 from useevents.converters.event_rows import read_event_rows
+from useevents.converters.extras import extras_in, without_extras
 from useevents.converters.final_objects import final_objects
 from useevents.converters.names import is_typo, name_key, words
 from useevents.converters.plain_events import wording_problems
@@ -83,7 +84,9 @@ def clean_record(record: Any) -> Event:
     fields = event_fields(record)
     is_clean = "format_version" in fields
     with refusing_invalid():
-        event = _already_clean(record) if is_clean else repair_event(_from_raw(fields))
+        event = _already_clean(without_extras(record)) if is_clean else repair_event(_from_raw(fields))
+        if extras := extras_in(record):
+            event = event.model_copy(update={"extras": extras})
     if problems := execution_problems(event) or ([] if is_clean else wording_problems(event)):
         raise Refusal(describe_problems(problems))
     return event

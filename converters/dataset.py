@@ -7,6 +7,7 @@ from pathlib import Path
 from useevents.converters.croissant import CROISSANT_FILE, croissant
 from useevents.converters.dataset_card import CARD_FILE, SCHEMA_FILE, TABLE_FILE, Datasheet, dataset_card
 from useevents.converters.export_folder import Manifest, export_folder
+from useevents.converters.extras import EXTRA_PREFIX
 from useevents.converters.flat_events import flat_columns, flat_event
 from useevents.converters.parquet import write_parquet
 from useevents.converters.provenance import sources_by_column
@@ -30,6 +31,8 @@ def write_dataset(divided: Divided, release: Release, sheet: Datasheet, folder: 
         finals = max((entry.finals for entries in divided.splits.values() for entry in entries), default=0)
         columns = ["id", "split", *flat_columns(finals), *_CREDITS, "drafter"]
         columns += [f"{source}_fields" for source in _NOT_BY_WORKERS]
+        extras = {name for entries in divided.splits.values() for entry in entries for name in entry.extras}
+        columns += [EXTRA_PREFIX + name for name in sorted(extras)]
         write_sheet(new / TABLE_FILE, columns, _rows(divided, columns))
         for name, value in ((SCHEMA_FILE, schema), (CROISSANT_FILE, croissant(divided, release, sheet, new))):
             (new / name).write_bytes(f"{json.dumps(value, indent=2)}\n".encode())
@@ -42,6 +45,7 @@ def _rows(divided: Divided, columns: list[str]) -> Iterator[list[str]]:
             event = Event.model_validate_json(entry.line)
             cells = {"id": event.id, "split": split, **flat_event(event)}
             cells |= {credit: getattr(event, credit) or "" for credit in _CREDITS}
+            cells |= {EXTRA_PREFIX + extra.name: extra.value for extra in event.extras}
             if event.provenance:
                 cells["drafter"] = event.provenance.drafter or ""
                 sources = list(sources_by_column(event.provenance))

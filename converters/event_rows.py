@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from useevents.converters.columns import Columns, holds_data, is_bookkeeping, is_prose, unread
+from useevents.converters.extras import is_extra_column
 from useevents.converters.names import nouns, stems, words
 from useevents.converters.paper_files import from_paper
 from useevents.converters.platforms import APPROVED, answers_of, status_column, status_of
@@ -31,7 +32,9 @@ _SECOND_OBJECT_WORDS = {"instrument", "item2", "obj2", "object2", "second", "tar
 
 def read_event_rows(path: Path, columns: Columns) -> Iterator[tuple[Row, Any]]:
     """Each row as written, with its record as cleanup should read it. The row says if there is a problem."""
-    columns.require_fields(lambda key: is_event_column(key) or is_event_column(f"final_{key}"), _EXPECTED)
+    columns.require_fields(
+        lambda key: is_event_column(key) or is_event_column(f"final_{key}") or is_extra_column(key), _EXPECTED
+    )
     rows = unwrapped(list(read_rows(path, is_event_column, _EXPECTED, columns)), is_event_column)
     if not rows:
         raise UserError(f"{path} holds no records. Write one on each line or row.")
@@ -59,7 +62,7 @@ def _read(record: dict[str, Any], columns: Columns) -> dict[str, Any]:
     others = []
     is_clean = "format_version" in record
     for title, key, value in columns.cells(record):
-        if key in Event.model_fields if is_clean else is_event_column(key):
+        if is_extra_column(key) or (key in Event.model_fields if is_clean else is_event_column(key)):
             columns.read(title)
             value = _parts(key, value, columns) if field_named(key) in _OBJECTS and not is_clean else value
             if read.setdefault(key, value) != value:

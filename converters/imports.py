@@ -14,11 +14,12 @@ from useevents.converters.cleanup import (
     required_text,
 )
 from useevents.converters.columns import Columns
+from useevents.converters.extras import extras_in, without_extras
 from useevents.converters.raw_events import RepairLog, event_fields, raw_initials
 from useevents.converters.records import Row
 from useevents.converters.refusal import Refusal, Reject
 from useevents.converters.wording import is_no_answer, split_attributes
-from useevents.events import Event, Narration
+from useevents.events import Event, Extra, Narration
 
 
 class Known(NamedTuple):
@@ -34,6 +35,8 @@ class Imported:
     narrations: list[tuple[str | None, Narration]] = field(default_factory=list)
     """Each with the id that it had in the file, if any."""
     events: list[Event] = field(default_factory=list)
+    extras: dict[Narration, tuple[Extra, ...]] = field(default_factory=dict)
+    """The narrations' extra fields. An event holds its own."""
     known: list[Known] = field(default_factory=list)
     rejects: list[Reject] = field(default_factory=list)
 
@@ -46,15 +49,19 @@ def read_import(
     only_known: bool = False,
 ) -> Imported:
     """A file's narrations, raw events and clean events, which may be mixed."""
+    imported = Imported()
 
     def convert(record: Any) -> Event | tuple[str | None, Narration] | dict[str, Any]:
         if (identifier := record_id(record)) and is_known(identifier):
-            return dict(record)
+            return without_extras(record)
         if only_known:
             raise Refusal("the study has no event with this id; to add it, import it without --update")
-        return narration_or_event(record)
+        read = narration_or_event(record)
+        if not isinstance(read, Event):
+            with refusing_invalid():
+                imported.extras[read[1]] = extras_in(record)
+        return read
 
-    imported = Imported()
     for row, outcome in convert_records(path, convert, columns or Columns()):
         if isinstance(outcome, Reject):
             imported.rejects.append(outcome)

@@ -42,6 +42,7 @@ PARQUET_SCHEMA = pa.schema(
         "narrator": _TEXT,
         "grounder": _TEXT,
         "provenance": _PROVENANCE,
+        "extras": pa.list_(pa.struct({"name": _TEXT, "value": _TEXT})),
     }
 )
 

@@ -23,12 +23,14 @@ class Entry(NamedTuple):
     finals: int
     digest: str
     line: bytes
+    extras: tuple[str, ...]
 
     @classmethod
     def of(cls, event: Event) -> "Entry":
         digest = hashlib.sha256(content_json(event).encode()).hexdigest()[:16]
         line = f"{event.model_dump_json()}\n".encode()
-        return cls(Cast.of(event), event.kind, bool(event.repairs), len(event.final or ()), digest, line)
+        finals, extras = len(event.final or ()), tuple(extra.name for extra in event.extras)
+        return cls(Cast.of(event), event.kind, bool(event.repairs), finals, digest, line, extras)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """What every worker form has in common: it shows a page, and it checks the answers that come back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Generic, Protocol, TypeVar
 
-from useevents.events import Problem
+from useevents.events import Extra, Problem
 from useevents.frontends.header import Header
 from useevents.frontends.pages import render
+from useevents.frontends.questions import OwnQuestion
 
 RecordT_co = TypeVar("RecordT_co", covariant=True)
 
@@ -34,6 +35,7 @@ class Frame:
     leaving: Leaving | None = None
     if_late: str = "Late work is still taken, so finish and submit as usual."
     """Shown once the time limit has passed."""
+    questions: Sequence[OwnQuestion] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Checked(Generic[RecordT_co]):
     """Each `field` is a dotted path into the answers."""
     preview: str = ""
     """HTML that shows what the answers mean."""
+    extras: tuple[Extra, ...] = ()
+    """The answers to the researcher's own questions."""
 
 
 class Form(Protocol[RecordT_co]):
@@ -63,4 +67,6 @@ def render_form(template: str, frame: Frame, task: Mapping[str, object], **conte
         "submit_url": frame.submit_url,
         "seconds_left": frame.seconds_left,
     }
+    if isinstance(answers := task["answers"], dict):
+        embedded["answers"] = answers | {question.field: "" for question in frame.questions}
     return render(template, frame=frame, task=embedded, **context)

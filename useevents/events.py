@@ -21,6 +21,7 @@ MAX_TEXT = 3000
 MAX_ATTRIBUTE = 80
 MAX_ATTRIBUTES = 30
 MAX_FINAL_OBJECTS = 12
+MAX_EXTRAS = 200
 
 Kind = Literal["normal", "boring", "failed"]
 Held = Literal["primary", "secondary", "either", "both", "none"]
@@ -148,6 +149,13 @@ class Repair(Record):
     after: str
 
 
+class Extra(Record):
+    """An answer to a researcher's own question, or a field that an imported event brought."""
+
+    name: Name
+    value: Text
+
+
 class InitialSources(Record):
     name: Source
     description: Source
@@ -199,6 +207,7 @@ class Event(Record):
     narrator: Name | None = Field(None, description="A per-study pseudonym.")
     grounder: Name | None = Field(None, description="A per-study pseudonym.")
     provenance: Provenance | None = Field(None, description="Given by a study's export. New in format 2.")
+    extras: tuple[Extra, ...] = Field((), max_length=MAX_EXTRAS, description="New in format 2.")
 
     @property
     def objects(self) -> dict[Role, InitialObject]:
@@ -218,7 +227,8 @@ def held_choices(record: Narration | Event) -> tuple[Held, ...]:
 
 def content_json(event: Event, without: Iterable[str] = ("id", "repairs", "narrator", "grounder")) -> str:
     """What an event says, as format 1 wrote it: stored digests and ids were made from this text."""
-    return event.model_copy(update={"format_version": 1}).model_dump_json(exclude={*without, "provenance"})
+    left_out = {*without, "provenance", "extras"}
+    return event.model_copy(update={"format_version": 1}).model_dump_json(exclude=left_out)
 
 
 def unchanged_objects(record: Narration | Event) -> tuple[FinalObject, ...]:

@@ -210,6 +210,7 @@ def _measured_minutes(study: Study, name: str) -> float:
 def _onboarding_minutes(study: Study, name: str) -> float:
     """Reading the consent page and the quiz, with its explanations. Prolific's clock runs meanwhile."""
     texts = [read_consent(study.folder / CONSENT_FILE)]
+    texts += [text for one in study.settings.questions_on("survey") for text in (one.text, *one.options)]
     if study.settings.stages[name].quiz:
         quiz = study.wording.instructions.quizzes[name]
         texts += quiz.instructions

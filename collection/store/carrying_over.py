@@ -10,7 +10,8 @@ from useevents.collection.store.submissions import ReviewState
 # People, money, what Prolific knows, and what has been exported. The totals come after the ledger's triggers.
 _WHOLE_TABLES = (
     "workers quiz_tries accepted_rewards barred listings sittings participant_groups ledger ledger_totals "
-    "payouts payout_entries sitting_bonuses splits split_objects releases"
+    "payouts payout_entries sitting_bonuses splits split_objects releases "
+    "consent_texts consents surveyed survey_answers"
 )
 _META = "('dashboard_nonce', 'currency', 'llm_cents', 'url')"
 _SUBMITTED = "SELECT claim_id FROM main.submissions WHERE claim_id IS NOT NULL"

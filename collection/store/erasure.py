@@ -8,7 +8,7 @@ from typing import NamedTuple
 from useevents.collection.store.database import Database
 
 # Others' names, the study's secret and the researcher's own objects and words.
-_SPARED = ("workers", "meta", "objects", "consent_texts")
+_SPARED = ("workers", "meta", "objects", "consent_texts", "question_sets")
 _OWN_ITEMS = "SELECT item_id FROM submissions WHERE worker_id = :worker AND item_id IS NOT NULL"
 _NARRATED = f"{_OWN_ITEMS} AND stage = 'narration'"
 _SENT_ON = (
@@ -40,6 +40,7 @@ def blank_work(db: Database, worker_id: int, blank: Callable[[Cell], str]) -> No
     their_events = f"item_id IN ({_NARRATED}) OR grounding_id IN ({own})"
     for sql in (
         f"DELETE FROM fingerprints WHERE submission_id IN ({own})",
+        f"DELETE FROM extras WHERE submission_id IN ({own})",
         f"DELETE FROM wordings WHERE submission_id IN ({own})",
         f"DELETE FROM edits WHERE {their_events}",
         f"DELETE FROM events WHERE {their_events}",

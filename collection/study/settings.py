@@ -8,9 +8,11 @@ from useevents.collection.study.dataset_settings import DatasetSettings
 from useevents.collection.study.evaluation_settings import EvaluationSettings
 from useevents.collection.study.prolific_settings import ProlificSettings
 from useevents.collection.study.quality_settings import QualitySettings
+from useevents.collection.study.questions import Questions
 from useevents.collection.study.sections import MAX_CENTS, Section, StageSettings
 from useevents.errors import UserError
 from useevents.events import Kind
+from useevents.frontends.questions import OwnQuestion
 from useevents.grounding.settings import DrafterSettings
 
 MAX_EVENTS = 1_000_000
@@ -76,6 +78,7 @@ class Settings(Section):
     dataset: DatasetSettings = DatasetSettings()
     budget: Budget = Budget()
     prolific: ProlificSettings = ProlificSettings()
+    questions: Questions = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _paid_study_has_a_budget(self) -> Self:
@@ -91,6 +94,9 @@ class Settings(Section):
         """As they are in force: without models, evaluation is closed and costs nothing."""
         stages = {name: table for name, table in self if isinstance(table, StageSettings)}
         return stages if self.evaluation.models else stages | {"evaluation": _UNUSED_STAGE}
+
+    def questions_on(self, where: str) -> list[OwnQuestion]:
+        return [question for question in self.questions if question.on == where]
 
     def require_stage(self, name: str) -> None:
         if name not in self.stages:

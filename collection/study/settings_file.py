@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+import re
 import textwrap
 from collections.abc import Mapping
 from decimal import Decimal
@@ -15,10 +16,12 @@ from tomlkit.exceptions import TOMLKitError
 
 from useevents.collection.store.database import DATABASE_FILE, Database
 from useevents.collection.study.currency import hold_currency
+from useevents.collection.study.questions import questions_as_toml
 from useevents.collection.study.sections import Section
 from useevents.collection.study.settings import Budget, Settings
 from useevents.errors import UserError, describe_invalid, require_format
 from useevents.files import atomic_file, read_text
+from useevents.frontends.questions import OwnQuestion
 
 SETTINGS_FILE, SETTINGS_LOCK = "study.toml", "settings.lock"
 SETTINGS_FORMAT_VERSION = 1
@@ -95,6 +98,8 @@ def _unknown_key(dotted: str) -> str:
     known = []
     for name, value in Settings():
         known += [name, *(f"{name}.{key}" for key, _ in value)] if isinstance(value, BaseModel) else [name]
+    if number := re.match(r"questions\.\d+\.", dotted):
+        known = [number[0] + key for key in OwnQuestion.model_fields]
     close = difflib.get_close_matches(dotted.lower(), known, n=1)
     return f"unknown key '{dotted}'. " + (f"Did you mean '{close[0]}'?" if close else "Remove it.")
 
@@ -103,6 +108,9 @@ def _table_lines(table: BaseModel) -> list[str]:
     lines = []
     for name, value in table:
         field = type(table).model_fields[name]
+        if name == "questions":
+            lines += ["", questions_as_toml(value)]
+            continue
         if isinstance(value, BaseModel):
             lines += ["", *_comment(inspect.getdoc(value)), f"[{name}]", *_table_lines(value)]
             continue

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from useevents.collection.pay.hourly import hourly_pay
 from useevents.collection.reports.agreement import agreement_by_field
 from useevents.collection.reports.consents import consent_section
+from useevents.collection.reports.questions import extras_section, survey_section
 from useevents.collection.store.origins import collection_period
 from useevents.collection.study.dataset_settings import OWN_SECTIONS_FILE
 from useevents.collection.study.folder import Study
@@ -24,6 +25,10 @@ def datasheet(study: Study, outgoing: Outgoing) -> Datasheet:
         sections["Agreement"] = _agreement(study)
         sections["Instructions"] = instructions_section(study)
         sections["Consent"] = consent_section(study, outgoing.narrators | outgoing.grounders)
+    if extras := extras_section(study, outgoing.extras):
+        sections["Extra fields"] = extras
+    if survey := survey_section(study, outgoing.narrators | outgoing.grounders):
+        sections["Survey"] = survey
     return Datasheet(
         name=settings.name,
         licence=settings.licence,

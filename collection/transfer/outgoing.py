@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from useevents.collection.store.extras import extras_of_event
 from useevents.collection.store.origins import Origin, usable_origins
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.events import event_of
 from useevents.collection.workflow.personal_details import open_details
-from useevents.converters.personal_details import details_in
+from useevents.converters.personal_details import details_in, personal_details
 from useevents.converters.provenance import provenance_of
 from useevents.errors import UserError
 from useevents.events import Event, Grounding, Source
@@ -29,6 +30,9 @@ class Outgoing:
     drafters: Counter[str] = field(default_factory=Counter)
     narrators: set[str] = field(default_factory=set)
     grounders: set[str] = field(default_factory=set)
+    extras: Counter[str] = field(default_factory=Counter)
+    """How many events have each."""
+    extras_held_back: int = 0
     untouched: int = 0
     edited: int = 0
     imported: int = 0
@@ -51,10 +55,12 @@ class Outgoing:
 
     @property
     def held_back_note(self) -> str:
-        return (
+        extras = f"Left out {self.extras_held_back:,} extra fields that may hold personal details."
+        events = (
             f"Held back {len(self.held_back):,} that may hold personal details. 'useevents events list "
             "STUDY --flag personal_details' shows them; edit each, or mark it with 'events false-alarm'."
         ) * bool(self.held_back)
+        return f"{events} {extras * bool(self.extras_held_back)}".strip()
 
     def _credited(self, event: Event, origin: Origin, worker: Source) -> Event:
         grounding = Grounding.model_validate_json(origin.grounding) if origin.grounding else None
@@ -78,4 +84,8 @@ class Outgoing:
         self.imported += not origin.is_narrated_here
         # A repair quotes what was typed, which may be a detail that the event no longer has.
         repairs = tuple(repair for repair in event.repairs if not details_in(repair))
-        return event.model_copy(update={"provenance": provenance, "repairs": repairs})
+        given = extras_of_event(self.study, origin.item_id, origin.grounding_id)
+        extras = tuple(extra for extra in given if not personal_details(extra.value))
+        self.extras.update(extra.name for extra in extras)
+        self.extras_held_back += len(given) - len(extras)
+        return event.model_copy(update={"provenance": provenance, "repairs": repairs, "extras": extras})

@@ -10,6 +10,7 @@ from useevents.collection.workflow import refusal
 from useevents.collection.workflow.claims import release_claims
 from useevents.collection.workflow.consent import has_consented
 from useevents.collection.workflow.gates import require_offer
+from useevents.collection.workflow.questions import is_survey_due
 from useevents.collection.workflow.refusal import Refusal
 
 UNFINISHED = "unfinished-"
@@ -21,6 +22,8 @@ async def next_item(caller: Caller) -> web.Response:
     _require_welcome(caller)
     if claim := _unfinished(caller) or _held(caller):
         raise caller.go(f"/work/{claim.key}")
+    if is_survey_due(caller.study, visit.worker.id):
+        raise caller.go("/survey")
     refusals = []
     for stage in visit.stages:
         try:

@@ -7,6 +7,7 @@ from aiohttp import web
 from pydantic import BaseModel
 
 from useevents.collection.store.claims import Claim
+from useevents.collection.store.extras import extras_of
 from useevents.collection.store.submissions import submission_of_claim
 from useevents.collection.web.callers import Caller, form_fields
 from useevents.collection.web.finding_work import UNFINISHED
@@ -15,6 +16,7 @@ from useevents.collection.web.site import STAGES, html, json_object
 from useevents.collection.workflow import refusal
 from useevents.collection.workflow.claims import is_taken_late
 from useevents.collection.workflow.hand_backs import finish_for_now, may_skip, skip
+from useevents.collection.workflow.questions import whole_form
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.stage import Stage
 from useevents.collection.workflow.submissions import submit
@@ -30,7 +32,7 @@ def check_reply(checked: Checked[BaseModel], status: int = 200) -> web.Response:
 async def show(caller: Caller) -> web.Response:
     """Work has an address of its own, so a reload finds it even after its time limit."""
     claim = caller.claim()
-    url, form = f"{caller.link}/work/{claim.key}", _stage(caller, claim).form(claim)
+    url, form = f"{caller.link}/work/{claim.key}", whole_form(_stage(caller, claim), claim)
     frame = partial(Frame, claim.key, f"{url}/check", f"{url}/submit")
     if claim.state == "submitted":
         if UNFINISHED + claim.key not in caller.request.cookies:
@@ -75,7 +77,9 @@ async def hand_in(caller: Caller) -> web.Response:
             return check_reply(checked, 422)
         reported = (await json_object(caller.request)).get("pasted")
         pasted = min(max(reported, 0), MAX_BODY_BYTES) if type(reported) is int else 0
-        caller.runs.commits.write(partial(submit, _stage(caller, claim), claim, checked.record, pasted))
+        caller.runs.commits.write(
+            partial(submit, _stage(caller, claim), claim, checked.record, pasted, checked.extras)
+        )
     await caller.runs.commits.on_disk()
     return web.json_response({"next": caller.after(claim)})
 
@@ -115,12 +119,13 @@ def _stage(caller: Caller, claim: Claim) -> Stage:
 
 async def _checked(caller: Caller) -> tuple[Claim, Checked[BaseModel]]:
     body, claim = await json_object(caller.request), caller.claim()
-    return claim, _stage(caller, claim).form(claim).check(body.get("answers"))
+    return claim, whole_form(_stage(caller, claim), claim).check(body.get("answers"))
 
 
 def _require_same_answers(caller: Caller, claim: Claim, checked: Checked[BaseModel]) -> None:
     stored = submission_of_claim(caller.study, claim.id)
-    if not (stored and checked.record and stored.record == checked.record.model_dump_json()):
+    is_same = stored and checked.record and stored.record == checked.record.model_dump_json()
+    if not (stored and is_same and extras_of(caller.study, stored.id) == checked.extras):
         raise refusal.earlier_version_handed_in(caller.after(claim))
 
 

@@ -16,7 +16,9 @@ from useevents.collection.providers.terms import (
 from useevents.collection.study.folder import Study
 from useevents.collection.web.callers import pay_note
 from useevents.collection.web.onboarding import quiz_page, welcome_page
+from useevents.collection.web.survey import survey_page
 from useevents.collection.workflow.stage import Stage
+from useevents.frontends.asking import Asking
 from useevents.frontends.forms import Form, Frame, Leaving
 from useevents.frontends.header import Header
 from useevents.frontends.pages import printable_copy
@@ -39,12 +41,15 @@ class Preview:
             name: settings.reward_cents for name, settings in study.settings.stages.items()
         }
         self.steps = {"consent": Step("Consent")}
+        if study.settings.questions_on("survey"):
+            self.steps["survey"] = Step("Survey")
         for name in self._rewards:
             examples = stages[name].examples()
             if examples and study.settings.stages[name].quiz:
                 self.steps[f"{name}-quiz"] = Step(f"{name.title()} quiz", name)
             for kind, form in examples.items():
-                self.steps[f"{name}-{kind}"] = Step(f"{name.title()}: {kind}", name, form)
+                asking = Asking(form, study.settings.questions_on(name))
+                self.steps[f"{name}-{kind}"] = Step(f"{name.title()}: {kind}", name, asking)
 
     def url_after(self, name: str) -> str:
         names = [*self.steps, "end"]
@@ -57,6 +62,8 @@ class Preview:
     def page(self, name: str, *, printed: bool = False) -> str:
         study, step = self._study, self.steps[name]
         header = (lambda *notes: Header(notes)) if printed else self.header
+        if name == "survey":
+            return survey_page(study, header())
         if not step.stage:
             lines = (line for listing in self._listings.values() for line in sitting_terms(study, listing))
             return welcome_page(

@@ -10,7 +10,7 @@ from aiohttp import web
 
 from useevents.collection.mephisto_runs.runs import Runs
 from useevents.collection.providers.recruiter import Recruiter
-from useevents.collection.web import account, finding_work, item, onboarding
+from useevents.collection.web import account, finding_work, item, onboarding, survey
 from useevents.collection.web.callers import Caller, form_fields
 from useevents.collection.web.entry import entry_page, let_in
 from useevents.collection.web.site import refusal_page, wants_json
@@ -28,6 +28,8 @@ ROUTES: list[tuple[str, str, Page]] = [
     ("POST", "/terms", onboarding.consent),
     ("GET", "/quiz/{stage}", onboarding.show_quiz),
     ("POST", "/quiz/{stage}", onboarding.answer_quiz),
+    ("GET", "/survey", survey.show),
+    ("POST", "/survey", survey.answer),
     ("GET", "/next", finding_work.next_item),
     ("GET", "/waiting", finding_work.look_for_work),
     ("GET", "/work/{key}", item.show),

@@ -7,6 +7,7 @@ from useevents.collection.workflow import refusal
 from useevents.collection.workflow.admission import require_admission
 from useevents.collection.workflow.budget import can_afford
 from useevents.collection.workflow.claims import Visit, open_claim
+from useevents.collection.workflow.questions import with_questions
 from useevents.collection.workflow.sittings import require_sitting_takes_work
 from useevents.collection.workflow.stage import Stage
 
@@ -32,6 +33,7 @@ def require_offer(stage: Stage, visit: Visit) -> Offer:
 
 def take_work(stage: Stage, visit: Visit) -> Claim:
     with stage.study.transaction():
-        claim = open_claim(stage.study, visit, stage.name, require_offer(stage, visit))
+        offer = with_questions(stage.study, stage.name, require_offer(stage, visit))
+        claim = open_claim(stage.study, visit, stage.name, offer)
         stage.on_claim(claim)
     return claim

@@ -1,8 +1,11 @@
 """Storing finished work."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel
 
 from useevents.collection.store.claims import Claim, claim_by_id, held_claim, mark_submitted
+from useevents.collection.store.extras import add_extras
 from useevents.collection.store.late_claims import remove_late_claim
 from useevents.collection.store.ledger import entry_state, reward_key
 from useevents.collection.store.submissions import add_submission, submission_of_claim, work_on
@@ -19,12 +22,15 @@ from useevents.collection.workflow.reviews import approve_trusted_work
 from useevents.collection.workflow.rewards import update_reward
 from useevents.collection.workflow.sittings import require_sitting_takes_work
 from useevents.collection.workflow.stage import Stage
+from useevents.events import Extra
 
 # Work that was handed out stays wanted when these rules change meanwhile.
 WAIVED_FOR_LATE_WORK = ("not_allowlisted", "failed_quiz")
 
 
-def submit(stage: Stage, claim: Claim, record: BaseModel, pasted: int = 0) -> int:
+def submit(
+    stage: Stage, claim: Claim, record: BaseModel, pasted: int = 0, extras: Sequence[Extra] = ()
+) -> int:
     """Store a checked record and return its submission's id. A repeat does nothing."""
     study = stage.study
     with study.transaction():
@@ -35,6 +41,7 @@ def submit(stage: Stage, claim: Claim, record: BaseModel, pasted: int = 0) -> in
             _admit_late_work(study, claim)
         item_id = stage.item_for(claim, record)
         submission_id = add_submission(study, claim, item_id, record, pasted)
+        add_extras(study, submission_id, extras)
         mark_submitted(study, claim.id)
         update_reward(study, claim.id)
         if item_id is not None:

@@ -4,6 +4,7 @@ from useevents.collection.store.ledger import may_be_owed
 from useevents.collection.store.redos import work_built_on
 from useevents.collection.store.sittings import sittings_of
 from useevents.collection.store.submissions import items_worked_on_by, work_of
+from useevents.collection.store.surveys import forget_survey_answers
 from useevents.collection.store.workers import Worker, forget_name, save_standing
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.admission import is_shut_out
@@ -20,6 +21,7 @@ def withdraw(study: Study, worker: Worker) -> int:
     """Their work is still paid, but leaves later exports and is collected anew. Returns its count."""
     with study.transaction():
         save_standing(study, worker.id, "withdrawn")
+        forget_survey_answers(study, worker.id)
         release_claims_of(study, worker.id)
         if waiting := work_of(study, worker.id, include_reviewed=False):
             decide(study, waiting, "set_aside", "The worker withdrew.", automatic=True)
@@ -44,5 +46,6 @@ def erase(study: Study, worker: Worker) -> None:
             erase_name(study, worker)
         if is_shut_out(worker.standing):
             keep_barred(study, worker, worker.folded_name)
+        forget_survey_answers(study, worker.id)
         forget_name(study, worker)
     leave_no_trace(study, f"erase STUDY {worker.pseudonym}")

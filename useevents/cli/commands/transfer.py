@@ -35,7 +35,9 @@ def import_(folder: Path, file: Path, review: bool, update: bool, mapped: tuple[
     with Study(folder) as study:
         read = read_import(file, columns, lambda name: bool(item_by_event_id(study, name)), only_known=update)
         counts, rejects = import_known(study, read.known, update=update)
-        counts += import_work(study, read.narrations, read.events, approve=not review)
+        counts += import_work(
+            study, read.narrations, read.events, approve=not review, narration_extras=read.extras
+        )
     rejects += read.rejects
     rejects_path = folder / REJECTS_FOLDER / f"{file.name}.rejects.jsonl"
     if rejects:
