@@ -10,6 +10,7 @@ from tests.support.events import make_event
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.researcher import Researcher
 from tests.support.studies import Server, approve_all, do, draft_unchanged, make_study
+from useevents.collection.dashboard.access import home_path
 from useevents.collection.store.events import usable_event
 from useevents.collection.store.submissions import narration_of, submission_by_id
 from useevents.collection.workflow.reviews import decide, undo
@@ -95,7 +96,7 @@ def test_work_is_mended_and_approved_from_the_queue(study, page, stage):
     expect(page.get_by_label("The player types")).to_have_value(make_event().phrase)
     page.get_by_label("The player types").fill("hone the sickle")
     page.get_by_role("button", name=f"Save and approve the {stage}").click()
-    expect(page).to_have_url(f"{study.url}/dashboard/review?stage={stage}")
+    expect(page).to_have_url(f"{study.url}{home_path(study)}/review?stage={stage}")
     expect(page.get_by_text("Nothing waits for review")).to_be_visible()
     after = submission_by_id(study, submission)
     assert (after.verdict, after.record) == ("approved", record)
