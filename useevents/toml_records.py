@@ -35,7 +35,8 @@ def _line_of(text: str, location: Sequence[int | str]) -> int:
     """Of the first value at or under as much of `location` as exists. Parsers keep no positions."""
     document = tomlkit.parse(text)
     node: Any = document
-    parent, key, wanted = None, None, list(location)
+    parent: Any = None
+    wanted = list(location)
     while isinstance(node, dict | list) and node:
         keys = list(node) if isinstance(node, dict) else list(range(len(node)))
         if not wanted or wanted[0] not in keys:

@@ -72,8 +72,8 @@ def quiz_page(
 def read_quiz(form: Mapping[str, str], quiz: Quiz) -> tuple[int, list[int]]:
     """The try that the page was shown for, and its answers."""
     if form.get("edition", quiz.edition) != quiz.edition:
-        message = "That did not use up a try. Go back, reload the page, and answer the new ones."
-        raise Refusal("quiz_changed", "The questions have just changed", message, 409)
+        title, link = "The questions have just changed", ("?", "Show the new questions")
+        raise Refusal("quiz_changed", title, "That did not use up a try.", 409, link=link)
     try:
         return int(form["try"]), [int(form[f"q{index}"]) for index in range(len(quiz.questions))]
     except (KeyError, ValueError):
