@@ -1,4 +1,4 @@
-"""Any form, with the researcher's own questions after its own."""
+"""Any form, with the researcher's own questions after its own, and any hint before them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,9 +14,10 @@ from useevents.frontends.questions import OwnQuestion, read_answers
 class Asking:
     form: Form[BaseModel]
     questions: Sequence[OwnQuestion]
+    hint: str = ""
 
     def page(self, frame: Frame) -> str:
-        return self.form.page(replace(frame, questions=self.questions))
+        return self.form.page(replace(frame, questions=self.questions, hint=self.hint))
 
     def check(self, answers: object) -> Checked[BaseModel]:
         checked, given = self.form.check(answers), Answers(answers)

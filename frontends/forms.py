@@ -36,6 +36,7 @@ class Frame:
     if_late: str = "Late work is still taken, so finish and submit as usual."
     """Shown once the time limit has passed."""
     questions: Sequence[OwnQuestion] = ()
+    hint: str = ""
 
 
 @dataclass(frozen=True)

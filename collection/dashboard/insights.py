@@ -7,6 +7,7 @@ from useevents.collection.reports.agreement import agreement_by_field
 from useevents.collection.reports.diversity import diversity
 from useevents.collection.reports.drafters import drafter_reports
 from useevents.collection.reports.field_changes import count_new_groundings, field_changes
+from useevents.collection.reports.hints import hint_tallies
 from useevents.collection.store.flags import flag_counts
 from useevents.collection.store.planted import planted_tallies
 from useevents.collection.store.submissions import latest_submission_id
@@ -38,6 +39,7 @@ def _insights_page(study: Study, _: Parameters) -> str:
         diversity=diversity(study),
         changes=field_changes(study),
         drafters=drafter_reports(study),
+        hints=hint_tallies(study),
         agreement=agreement_by_field(study),
         planted=planted_tallies(study),
         flags=[(name.replace("_", " "), count) for name, count in flag_counts(study).items()],

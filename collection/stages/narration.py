@@ -1,10 +1,12 @@
 """The narration stage: topping up each kind until enough events are on their way."""
 
 from contextlib import closing
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
 
+from useevents.collection.stages.gaps import Gaps
 from useevents.collection.store.claims import Claim, Offer, held_counts
 from useevents.collection.store.items import ITEM_STATES, item_counts
 from useevents.collection.store.objects import expose_object, least_exposed_objects
@@ -22,6 +24,10 @@ from useevents.frontends.narration_form import NarrationForm
 class NarrationStage(Stage):
     name = "narration"
 
+    @cached_property
+    def _gaps(self) -> Gaps:
+        return Gaps(self.study)
+
     def work_left(self) -> int:
         return sum(self._shortfalls().values())
 
@@ -35,7 +41,9 @@ class NarrationStage(Stage):
         # The kind furthest behind goes first, so a study that is stopped early still has the chosen mix.
         kind = max(shortfalls, key=lambda kind: shortfalls[kind] / targets.of(kind))
         one_object = self._wants_one_object(kind, targets.of(kind) - shortfalls[kind])
-        return Offer(kind, {"kind": kind, "objects": self._least_used_objects(), "one_object": one_object})
+        hint = self._gaps.hint(worker.id, one_object) if kind == "normal" else None
+        objects = self._least_used_objects()
+        return Offer(kind, {"kind": kind, "objects": objects, "one_object": one_object, "hint": hint})
 
     def form(self, claim: Claim) -> NarrationForm:
         instructions, one_object = instructions_of(self.study, claim), claim.payload.get("one_object", False)
@@ -65,17 +73,21 @@ class NarrationStage(Stage):
         return (max(ungrounded, 0) + 1) * self.study.settings.grounding.reward_cents
 
     def on_claim(self, claim: Claim) -> None:
-        for row in claim.payload["objects"]:
+        for row in self._counted(claim):
             # Being passed over counts a little too, or objects that nobody wants would fill every offer.
             expose_object(self.study, row["id"], 1)
 
     def item_for(self, claim: Claim, record: BaseModel) -> int:
         assert isinstance(record, Narration)
         offered = claim.payload["objects"]
-        for row in offered:
+        for row in self._counted(claim):
             if row["name"] == record.primary.name:
                 expose_object(self.study, row["id"], len(offered))
         return new_item(self.study, record.kind)
+
+    def _counted(self, claim: Claim) -> list[dict[str, Any]]:
+        spared = self._gaps.spared(claim.id, [row["name"] for row in claim.payload["objects"]])
+        return [row for row in claim.payload["objects"] if row["name"] not in spared]
 
     def _shortfalls(self) -> dict[Kind, int]:
         counts, held = item_counts(self.study), held_counts(self.study, self.name)

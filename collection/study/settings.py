@@ -48,6 +48,7 @@ class NarrationSettings(StageSettings):
     """The stage in which people invent interactions."""
 
     objects_offered: int = Field(5, ge=1, le=20, description="Objects that a worker picks from.")
+    hints: bool = Field(False, description="Give narrators an optional hint towards a rare kind of outcome.")
 
 
 class GroundingSettings(StageSettings):

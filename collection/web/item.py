@@ -1,11 +1,13 @@
 """One item: showing it, checking and taking its answers, and handing it back."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 from aiohttp import web
 from pydantic import BaseModel
 
+from useevents.collection.reports.repeats import is_collected
 from useevents.collection.store.claims import Claim
 from useevents.collection.store.extras import extras_of
 from useevents.collection.store.submissions import submission_of_claim
@@ -22,6 +24,7 @@ from useevents.collection.workflow.stage import Stage
 from useevents.collection.workflow.submissions import submit
 from useevents.events import one_line
 from useevents.frontends.forms import Checked, Frame, Leaving
+from useevents.frontends.hints import ALREADY_COLLECTED
 
 
 def check_reply(checked: Checked[BaseModel], status: int = 200) -> web.Response:
@@ -58,6 +61,9 @@ async def check(caller: Caller) -> web.Response:
         _require_same_answers(caller, claim, checked)
         raise refusal.handed_in(caller.after(claim))
     _require_still_wanted(caller)
+    answers = (await json_object(caller.request)).get("answers")
+    if claim.stage == "narration" and is_collected(caller.study, claim.kind, answers):
+        checked = replace(checked, preview=ALREADY_COLLECTED)
     return check_reply(checked)
 
 

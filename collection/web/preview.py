@@ -21,6 +21,7 @@ from useevents.collection.workflow.stage import Stage
 from useevents.frontends.asking import Asking
 from useevents.frontends.forms import Form, Frame, Leaving
 from useevents.frontends.header import Header
+from useevents.frontends.hints import HINTS
 from useevents.frontends.pages import printable_copy
 
 
@@ -48,7 +49,10 @@ class Preview:
             if examples and study.settings.stages[name].quiz:
                 self.steps[f"{name}-quiz"] = Step(f"{name.title()} quiz", name)
             for kind, form in examples.items():
-                asking = Asking(form, study.settings.questions_on(name))
+                is_hinted = (
+                    name == "narration" and kind.startswith("normal") and study.settings.narration.hints
+                )
+                asking = Asking(form, study.settings.questions_on(name), HINTS["made"] * is_hinted)
                 self.steps[f"{name}-{kind}"] = Step(f"{name.title()}: {kind}", name, asking)
 
     def url_after(self, name: str) -> str:

@@ -13,6 +13,7 @@ from useevents.collection.workflow.stage import Stage
 from useevents.events import Extra
 from useevents.frontends.asking import Asking
 from useevents.frontends.forms import Form
+from useevents.frontends.hints import HINTS
 from useevents.frontends.questions import OwnQuestion
 
 _SET = TypeAdapter(list[OwnQuestion])
@@ -26,9 +27,9 @@ def with_questions(study: Study, stage: str, offer: Offer) -> Offer:
 
 
 def whole_form(stage: Stage, claim: Claim) -> Form[BaseModel]:
-    if set_id := claim.payload.get("questions"):
-        return Asking(stage.form(claim), _SET.validate_json(question_set(stage.study, set_id)))
-    return stage.form(claim)
+    set_id = claim.payload.get("questions")
+    questions = _SET.validate_json(question_set(stage.study, set_id)) if set_id else []
+    return Asking(stage.form(claim), questions, HINTS.get(claim.payload.get("hint", ""), ""))
 
 
 def questions_ever_asked(study: Study) -> list[OwnQuestion]:

@@ -9,6 +9,7 @@ from tests.support.studies import Server, configure, make_study, wait_until
 from useevents.collection.providers.previews import preview_path
 from useevents.collection.store.consents import agreements
 from useevents.collection.store.surveys import survey_answers
+from useevents.collection.transfer.importing import import_work
 
 TYPED = (
     "oak mallet",
@@ -20,7 +21,7 @@ TYPED = (
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    tables = {"narration": {"quiz": False}, "grounding": {"access": "closed"}}
+    tables = {"narration": {"quiz": False, "hints": True}, "grounding": {"access": "closed"}}
     with make_study(tmp_path_factory.mktemp("own") / "study", 50, **tables) as study, Server(study) as server:
         yield server
 
@@ -86,3 +87,17 @@ def test_the_survey_is_asked_once_and_a_forms_questions_survive_a_reload(served,
     page.get_by_role("button", name="Skip these").click()
     page.wait_for_selector("form.task")
     assert len(survey_answers(served.study)) == 1
+
+
+def test_a_narrator_is_told_of_a_repeat_while_typing(served, page):
+    page.goto(served.link("di"))
+    page.get_by_role("button", name="I agree").click()
+    page.wait_for_url(lambda url: "/work/" in url or "/survey" in url)
+    if "/survey" in page.url:
+        page.get_by_role("button", name="Skip these").click()
+    page.wait_for_selector("form.task")
+    import_work(served.study, [(None, fill_narration(page, *TYPED))], [])
+    page.get_by_label("Write the action phrase").fill("strike it twice")
+    expect(page.get_by_text("already has these objects")).to_be_visible()
+    page.get_by_label("Write the action phrase").fill("polish it twice")
+    expect(page.get_by_text("already has these objects")).to_have_count(0)

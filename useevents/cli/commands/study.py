@@ -42,13 +42,14 @@ def init(
     """Create a study, with a commented study.toml."""
     from useevents.collection.store.objects import object_count
     from useevents.collection.study.creating import create_study
-    from useevents.collection.study.settings import Settings, Targets
+    from useevents.collection.study.settings import NarrationSettings, Settings, Targets
     from useevents.converters.columns import Columns
     from useevents.progress import note
 
     columns = Columns(mapped)
     targets = Targets.in_default_mix(events, one_object_share)
-    with create_study(folder, objects, Settings(targets=targets), columns, setting) as study:
+    settings = Settings(targets=targets, narration=NarrationSettings(hints=True))
+    with create_study(folder, objects, settings, columns, setting) as study:
         if objects:
             note(columns.summary())
         note(f"Created {folder} with {object_count(study):,} objects.")
