@@ -16,6 +16,7 @@ from hypothesis import event, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -131,6 +132,16 @@ class Money(RuleBasedStateMachine):
             self.tick()
         elif name in books.in_hand and then != "hold":
             self.hand_in(books.in_hand.pop(name), name, then)
+
+    @initialize(is_under_way=st.sampled_from([True, True, False]))
+    def begin(self, is_under_way):
+        """A short run seldom gets this far by chance: work rejected, topped up, and past its time."""
+        if is_under_way:
+            for then in ("expire", "expire", 900, 1500, 600):
+                self.work("ann", then)
+            self.review(0, "approved", "waiting")
+            self.review(2, "rejected", "one")
+            self.bonus(1200, cancel=False)
 
     def tick(self):
         release_overdue_claims(self.study)
