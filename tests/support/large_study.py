@@ -23,7 +23,7 @@ from useevents.collection.study.settings import Targets
 from useevents.collection.workflow.near_duplicates import find_and_index
 from useevents.collection.workflow.workers import ensure_worker
 from useevents.converters.cleanup import clean_file
-from useevents.events import ROLES, Narration, assemble_event, split_event
+from useevents.events import KINDS, ROLES, Narration, assemble_event, split_event
 from useevents.grounding.drafter import Draft
 from useevents.training.tasks.sources import STARTER_EVENTS
 
@@ -63,7 +63,7 @@ class Template(NamedTuple):
 
 def make_large_study(folder, events, unfinished=0, seed=0, **tables):
     """A study with `events` usable events and `unfinished` items on their way. It has room for more."""
-    targets = Targets.in_default_mix(2 * (events + unfinished)).model_dump()
+    targets = Targets.in_default_mix(2 * (events + unfinished)).model_dump(include=set(KINDS))
     paid = {stage: {"reward_cents": cents} for stage, cents in REWARDS.items()}
     budget = {"cap_cents": 400 * (events + unfinished)}
     study = make_study(folder, **targets, **{**paid, "budget": budget, **tables})
