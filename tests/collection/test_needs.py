@@ -10,7 +10,8 @@ from useevents.collection.dashboard.overview import _overview_page
 from useevents.collection.dashboard.site import Parameters
 from useevents.collection.providers.invites import Invites
 from useevents.collection.reports.needs import needs
-from useevents.collection.store.workers import record_consent
+from useevents.collection.store.consent import add_agreement
+from useevents.collection.workflow.consent import consent_in_force
 from useevents.collection.workflow.quizzes import quiz_result, record_quiz_try
 from useevents.collection.workflow.reviews import decide
 from useevents.collection.workflow.workers import find_worker
@@ -21,7 +22,7 @@ on = prolific.on
 def join(study, *names):
     for name in names:
         Invites(study).invite(name)
-        record_consent(study, find_worker(study, name))
+        add_agreement(study, find_worker(study, name).id, consent_in_force(study).version)
 
 
 def kinds(study):
