@@ -10,7 +10,7 @@ from useevents.collection.dashboard.overview import _overview_page
 from useevents.collection.dashboard.site import Parameters
 from useevents.collection.providers.invites import Invites
 from useevents.collection.reports.needs import needs
-from useevents.collection.store.consent import add_agreement
+from useevents.collection.store.consents import add_agreement
 from useevents.collection.workflow.consent import consent_in_force
 from useevents.collection.workflow.quizzes import quiz_result, record_quiz_try
 from useevents.collection.workflow.reviews import decide
