@@ -1,3 +1,7 @@
+ifeq ($(OS),Windows_NT)
+$(error On Windows, useevents needs WSL. Run 'wsl --install' and clone it there)
+endif
+
 PYTHON ?= python3
 BIN := .venv/bin
 # The tests start the program hundreds of times, and each start would compile it again.

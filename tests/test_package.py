@@ -87,6 +87,16 @@ def test_the_program_runs_in_an_ascii_locale():
     assert "Commands:" in run("--help", env=ascii_only).stdout
 
 
+@pytest.mark.parametrize("entry", ["cli", "collection.results"])
+def test_windows_is_told_to_use_wsl_before_any_library_is_imported(entry):
+    # With -S no library can be found, so only a refusal that comes first is seen.
+    code = f"import sys; sys.platform = 'win32'; import useevents.{entry}"
+    result = subprocess.run([sys.executable, "-S", "-c", code], capture_output=True, text=True, cwd=ROOT)
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 2
+    assert line.startswith("Error: On Windows, useevents needs WSL.")
+
+
 def build(kind, source, output):
     code = f"from setuptools.build_meta import build_{kind}; build_{kind}({str(output)!r})"
     subprocess.run([sys.executable, "-P", "-c", code], cwd=source, check=True, capture_output=True)
