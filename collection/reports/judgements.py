@@ -1,5 +1,6 @@
 """The judgements that count, as they are exported."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Literal
 
@@ -7,6 +8,8 @@ from useevents.collection.stages.evaluation.models import stored_setting, stored
 from useevents.collection.store.lineup import judged_models
 from useevents.collection.store.turns import judged_turns
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.erasure import ERASED
+from useevents.converters.personal_details import Detail, personal_details
 from useevents.events import Record
 from useevents.files import atomic_file
 from useevents.frontends.evaluation_form import Judgement, Mark
@@ -74,6 +77,16 @@ def counted_judgements(study: Study) -> list[ExportedJudgement]:
     return judgements
 
 
-def export_judgements(judgements: list[ExportedJudgement], path: Path) -> None:
+def export_judgements(
+    judgements: list[ExportedJudgement], path: Path, false_alarms: Container[str] = ()
+) -> list[Detail]:
+    """Returns the personal details that it left out. Their marks stay, so the file agrees with the report."""
+    left_out = []
     with atomic_file(path) as file:
-        file.writelines(judgement.model_dump_json() + "\n" for judgement in judgements)
+        for judgement in judgements:
+            if details := [one for one in personal_details(judgement.action) if one.text not in false_alarms]:
+                left_out += details
+                # The model may have repeated any part of what was typed.
+                judgement = judgement.model_copy(update={"action": ERASED, "narration": ERASED})
+            file.write(judgement.model_dump_json() + "\n")
+    return list(dict.fromkeys(left_out))

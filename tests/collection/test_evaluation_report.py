@@ -90,6 +90,20 @@ def test_the_export_has_pseudonyms_and_no_names(judged, tmp_path):
     assert all(row["scripted"] and "You find yourself in" in row["setting"] for row in rows)
 
 
+def test_the_export_keeps_a_mark_but_not_the_personal_details_typed_with_it(tmp_path, tmp_path_factory):
+    actions, path = ["wave", "write to ada@example.org", "shout @dragon"], tmp_path / "out.jsonl"
+    with evaluation_study(tmp_path / "study", evaluation_table(tmp_path_factory, interactions=12)) as study:
+        for action in actions:
+            mark(study, narrated(study, "ada", action), "both")
+    for options, kept in (([], actions[:1]), (["--false-alarm", "@dragon"], actions[::2])):
+        output_of("judgements", "export", study.folder, "-o", path, *options)
+        rows = map(json.loads, path.read_text("utf-8").splitlines())
+        assert Counter((row["action"], row["narration"], row["mark"]) for row in rows) == Counter(
+            (action, "Time passes.", "both") if action in kept else ("[…]", "[…]", "both")
+            for action in actions
+        )
+
+
 def test_a_study_without_judgements_says_so_and_can_be_planned(study, tmp_path):
     for arguments in (["report"], ["export", "-o", tmp_path / "out.jsonl"]):
         with pytest.raises(UserError, match="no judgements"):

@@ -102,8 +102,11 @@ def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_jso
 @judgements.command()
 @study_argument
 @click.option("-o", "--output", type=ANY_PATH, required=True, metavar="FILE", help="The JSONL file to write.")
-def export(folder: Path, output: Path) -> None:
-    """Write the judgements that count, under pseudonyms."""
+@click.option(
+    "--false-alarm", "false_alarms", multiple=True, metavar="TEXT", help="Is no personal detail. Repeatable."
+)
+def export(folder: Path, output: Path, false_alarms: tuple[str, ...]) -> None:
+    """Write the judgements that count, under pseudonyms and without personal details."""
     from useevents.collection.reports.judgements import counted_judgements, export_judgements
     from useevents.collection.study.folder import Study
 
@@ -113,5 +116,9 @@ def export(folder: Path, output: Path) -> None:
         found = counted_judgements(study)
     if not found:
         raise UserError(f"{folder} has no judgements that count yet. 'useevents status' shows its progress.")
-    export_judgements(found, output)
+    left_out = export_judgements(found, output, false_alarms)
     note(f"Wrote {len(found):,} {'scripted ' * found[0].scripted}judgements to {output}.")
+    if left_out:
+        note("Left out the actions that hold these, and their narrations. --false-alarm TEXT keeps one.")
+        for detail in left_out:
+            note(f"  {detail}")
