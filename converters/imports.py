@@ -14,7 +14,7 @@ from useevents.converters.cleanup import (
     required_text,
 )
 from useevents.converters.columns import Columns
-from useevents.converters.extras import extras_in, without_extras
+from useevents.converters.extras import extras_in
 from useevents.converters.raw_events import RepairLog, event_fields, raw_initials
 from useevents.converters.records import Row
 from useevents.converters.refusal import Refusal, Reject
@@ -53,7 +53,7 @@ def read_import(
 
     def convert(record: Any) -> Event | tuple[str | None, Narration] | dict[str, Any]:
         if (identifier := record_id(record)) and is_known(identifier):
-            return without_extras(record)
+            return dict(record)
         if only_known:
             raise Refusal("the study has no event with this id; to add it, import it without --update")
         read = narration_or_event(record)

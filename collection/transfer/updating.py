@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
+from useevents.collection.store.extras import extras_of_event
 from useevents.collection.study.folder import Study
 from useevents.collection.transfer.importing import batches, import_digest
 from useevents.collection.workflow.edits import earlier_versions, editable, find_item, save_edit
+from useevents.converters.cleanup import refusing_invalid
 from useevents.converters.editing import changed_cells
+from useevents.converters.extras import EXTRA_PREFIX, extras_in, without_extras
 from useevents.converters.imports import Known, narration_or_event
 from useevents.converters.refusal import Refusal, Reject
 from useevents.converters.revisions import revised
@@ -32,13 +35,15 @@ def _import(study: Study, known: Known, update: bool) -> list[str]:
     item = find_item(study, known.id)
     if item.state == "dropped":
         return ["dropped"]
+    _require_same_extras(study, item.id, known)
+    record = without_extras(known.record)
     if item.import_digest:
         with suppress(Refusal):  # The file that it first came from, whatever cleanup made of that.
-            read = narration_or_event(known.record)
+            read = narration_or_event(record)
             if import_digest(read if isinstance(read, Event) else read[1]) == item.import_digest:
                 return ["repeats"]
     target = editable(study, item.id)
-    after, is_stale = revised(known.record, earlier_versions(study, target))
+    after, is_stale = revised(record, earlier_versions(study, target))
     stale = ["stale"] * is_stale
     if not (changes := changed_cells(target.event, after)):
         return stale or ["repeats"]
@@ -49,3 +54,15 @@ def _import(study: Study, known: Known, update: bool) -> list[str]:
         )
     save_edit(study, target, after)
     return ["updated", *stale]
+
+
+def _require_same_extras(study: Study, item_id: int, known: Known) -> None:
+    """They are part of a submission, so no edit covers them. An export leaves blank those it holds back."""
+    with refusing_invalid():
+        given = extras_in(known.record)
+    kept = extras_of_event(study, item_id, editable(study, item_id).grounding_id) if given else ()
+    if changed := [extra.name for extra in given if extra not in kept]:
+        raise Refusal(
+            f"the study has this id with another {EXTRA_PREFIX}{changed[0]}, and extra fields cannot be "
+            "changed; put the value back, or leave its column out with --column COLUMN="
+        )

@@ -154,6 +154,22 @@ def test_a_mended_raw_file_is_a_clash_until_it_is_an_update_or_loses_its_ids(stu
     assert len(imported("You knock.", "--column", "id=")) == 2
 
 
+def test_a_changed_extra_field_is_refused_and_not_dropped_in_silence(study, tmp_path):
+    def imported(narration, mood, *options):
+        header = "id,kind,primary_name,phrase,narration,external,final,extra_mood"
+        (tmp_path / "a.csv").write_text(f"{header}\ne1,boring,oar,tap it,{narration},[Actor] taps.,,{mood}\n")
+        command("import", study.folder, tmp_path / "a.csv", *options)
+        [event] = exported(study).values()
+        return event.narration, [extra.value for extra in event.extras]
+
+    assert imported("You tap.", "calm") == imported("You tap.", "calm") == ("You tap.", ["calm"])
+    for options in ([], ["--update"]):
+        with pytest.raises(UserError, match="another extra_mood"):
+            imported("You tap.", "cross", *options)
+    assert imported("You rap.", "calm", "--update") == ("You rap.", ["calm"])
+    assert imported("You hit.", "cross", "--update", "--column", "extra_mood=") == ("You hit.", ["calm"])
+
+
 def test_events_are_found_by_any_text_and_by_object_worker_flag_and_id(study, capsys):
     first = collect(study, "Ada", final=[final("new1", "Épée", "room", gained=["razor-sharp"])])
     collect(study, "Ben", primary=thing("whetstone"), narration='You say "épée" aloud.', final=[])
