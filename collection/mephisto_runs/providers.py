@@ -43,17 +43,17 @@ class StudyWorker(Worker):
         return cls._register_worker(db, worker_name, cls.PROVIDER_TYPE)
 
     def bonus_worker(self, amount: float, reason: str, unit: Unit | None = None) -> tuple[bool, str]:
-        _reviewing(self).bonus(self.db_id, amount)
+        _reviewing(self).bonus(self.db_id, amount, reason)
         return True, ""
 
     def block_worker(
         self, reason: str, unit: Unit | None = None, requester: Requester | None = None
     ) -> tuple[bool, str]:
-        _reviewing(self).set_listed(self.db_id, "blocked", listed=True)
+        _reviewing(self).set_listed(self.db_id, "blocked", listed=True, reason=reason)
         return True, ""
 
     def unblock_worker(self, reason: str, requester: Requester | None = None) -> bool:
-        _reviewing(self).set_listed(self.db_id, "blocked", listed=False)
+        _reviewing(self).set_listed(self.db_id, "blocked", listed=False, reason=reason)
         return True
 
     def is_blocked(self, requester: Requester | None = None) -> bool:

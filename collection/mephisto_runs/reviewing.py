@@ -11,10 +11,12 @@ from useevents.collection.mephisto_runs.qualifications import ALLOWED, BLOCKED, 
 from useevents.collection.mephisto_runs.statuses import AGENT_STATUSES, settle_agent, stale_claims
 from useevents.collection.store.changes import claims_changed_since, present_moment
 from useevents.collection.store.submissions import Submission, Verdict, submission_of_claim
+from useevents.collection.store.worker_notes import add_worker_note
 from useevents.collection.store.workers import Worker
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.allowlist import set_standing
 from useevents.collection.workflow.bonuses import grant_bonus
+from useevents.collection.workflow.budget import money
 from useevents.collection.workflow.reviews import decide
 from useevents.collection.workflow.workers import find_worker
 from useevents.errors import UserError
@@ -40,7 +42,9 @@ class ReviewingDB(StudyMephistoDB):
     def worker_in_study(self, worker_id: str) -> Worker:
         return find_worker(self.study, self.get_worker(worker_id)["worker_name"])
 
-    def set_listed(self, worker_id: str, listed_as: Literal["allowed", "blocked"], *, listed: bool) -> None:
+    def set_listed(
+        self, worker_id: str, listed_as: Literal["allowed", "blocked"], *, listed: bool, reason: str = ""
+    ) -> None:
         """Put a worker on the allowlist or the blocklist, or take them off it."""
         with self.study.transaction():
             worker = self.worker_in_study(worker_id)
@@ -48,14 +52,18 @@ class ReviewingDB(StudyMephistoDB):
                 raise UserError(f"{worker.name} is blocked. Unblock them before allowing them.")
             if listed or worker.standing in (listed_as, "withdrawn"):
                 set_standing(self.study, [worker], listed_as if listed else "new")
+                add_worker_note(self.study, worker.id, listed_as if listed else "reset", reason)
         # Allowing someone approves their waiting work.
         seen, self._seen = self._seen, present_moment(self.study)
         self._follow_study(claims_changed_since(self.study, seen))
 
-    def bonus(self, worker_id: str, amount: float) -> None:
+    def bonus(self, worker_id: str, amount: float, reason: str) -> None:
         if not math.isfinite(amount) or amount < 0.01 or abs(amount * 100 - round(amount * 100)) > 1e-6:
             raise UserError(f"A bonus is a whole number of cents, such as 1.25, and {amount} is not.")
-        grant_bonus(self.study, self.worker_in_study(worker_id).id, round(amount * 100))
+        with self.study.transaction():
+            worker, cents = self.worker_in_study(worker_id), round(amount * 100)
+            grant_bonus(self.study, worker.id, cents)
+            add_worker_note(self.study, worker.id, f"bonus of {money(self.study, cents)}", reason)
 
     def grant_qualification(self, qualification_id: str, worker_id: str, value: int = 1) -> None:
         self.set_listed(worker_id, self._list_of(qualification_id), listed=bool(value))

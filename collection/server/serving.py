@@ -89,6 +89,8 @@ async def _run_site(study: Study, runs: Runs, listener: socket.socket) -> None:
         server_logger.disabled = True
     finally:
         await runner.cleanup()
+    # So that Mephisto's DataBrowser lists what came in since the last tick.
+    await runs.catch_up()
 
 
 def _exit_after(seconds: float) -> None:

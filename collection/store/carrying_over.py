@@ -11,7 +11,7 @@ from useevents.collection.store.submissions import ReviewState
 _WHOLE_TABLES = (
     "workers quiz_tries accepted_rewards barred listings sittings participant_groups ledger ledger_totals "
     "payouts payout_entries sitting_bonuses splits split_objects releases "
-    "consent_texts consents surveyed survey_answers"
+    "consent_texts consents surveyed survey_answers worker_notes"
 )
 _META = "('dashboard_nonce', 'currency', 'llm_cents', 'url')"
 _SUBMITTED = "SELECT claim_id FROM main.submissions WHERE claim_id IS NOT NULL"

@@ -1,17 +1,20 @@
 """Mephisto's own review calls change the study and its ledger, or say why they cannot."""
 
+import json
 import shutil
 
 import pytest
 
+from tests.support.datasets import command
 from tests.support.studies import Server, do, make_study, wait_until
 from useevents.collection.pay.sheets import new_payout
 from useevents.collection.results import data_browser
 from useevents.collection.store.ledger import totals_by_state
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.allowlist import set_standing
+from useevents.collection.workflow.restoring import restore, take_backup
 from useevents.collection.workflow.reviews import undo
-from useevents.collection.workflow.withdrawal import withdraw
+from useevents.collection.workflow.withdrawal import erase, withdraw
 from useevents.collection.workflow.workers import find_worker
 from useevents.errors import UserError
 
@@ -138,3 +141,33 @@ def test_a_bonus_is_owed_on_the_next_sheet_within_the_budget(study, agents):
         with pytest.raises(UserError, match=cause):
             worker.bonus_worker(amount, "Well done.")
     assert new_payout(study).cents == 115
+
+
+def test_reasons_are_kept_through_a_restore_and_lose_an_erased_name(study, tmp_path, capsys):
+    def notes():
+        command("workers", "notes", study.folder, "--json")
+        return [(note["what"], note["reason"]) for note in json.loads(capsys.readouterr().out)]
+
+    take_backup(study, tmp_path / "backup")
+    with data_browser(study.folder) as browser:
+        agents = [unit.get_assigned_agent() for unit in browser.get_units_for_task_name("narration")]
+        worker = agents[0].get_worker()
+        worker.block_worker("Ann copies.")
+        worker.unblock_worker("A mistake.", None)
+        worker.bonus_worker(1.15, "Sorry.")
+        with pytest.raises(UserError, match="budget"):
+            worker.bonus_worker(60, "Never granted.")
+    restore(study.folder, tmp_path / "backup", agree=lambda _: None)
+    assert notes() == [("blocked", "Ann copies."), ("reset", "A mistake."), ("bonus of 1.15 USD", "Sorry.")]
+    command("pay", "cancel", study.folder, "--yes")
+    command("review", "reject", study.folder, "--worker", "ann", "--reason", "Copied.")
+    erase(study, find_worker(study, "ann"))
+    capsys.readouterr()
+    assert notes()[0] == ("blocked", "[…] copies.")
+
+
+def test_work_handed_in_just_before_serve_stops_is_listed(study):
+    with Server(study):
+        do(study, "bea", "narration")
+    with data_browser(study.folder) as browser:
+        assert len(browser.get_units_for_task_name("narration")) == 4

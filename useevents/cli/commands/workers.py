@@ -51,6 +51,8 @@ def invite(
             return
         with study.transaction():
             lines = [f"{one_line(name)}\t{study.url}{invites.invite(name)}" for name in everyone]
+        if not study.meta("url"):
+            note("These links are for the default address. If you serve at another, invite again afterwards.")
     click.echo("\n".join(lines))
 
 
@@ -109,6 +111,25 @@ def list_skips(folder: Path, as_json: bool) -> None:
         print_table(columns, (list(row.values()) for row in rows))
     else:
         click.echo("Nothing has been skipped.", err=True)
+
+
+@workers.command("notes")
+@study_argument
+@json_option
+def list_notes(folder: Path, as_json: bool) -> None:
+    """Show the reasons given to Mephisto's block and bonus calls."""
+    from useevents.cli.tables import print_table
+    from useevents.collection.store.worker_notes import worker_notes
+    from useevents.collection.study.folder import Study
+
+    with Study(folder) as study:
+        notes = worker_notes(study)
+    if as_json:
+        click.echo(json.dumps([vars(note) for note in notes]))
+    elif notes:
+        print_table(["worker", "what", "reason"], ([note.worker, note.what, note.reason] for note in notes))
+    else:
+        click.echo("No reasons have been given.", err=True)
 
 
 def _set_standing(
