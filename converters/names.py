@@ -4,8 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from rapidfuzz.distance import OSA
-
 Words = tuple[str, ...]
 
 _ARTICLES = {"a", "an", "the", "some"}
@@ -79,6 +77,8 @@ def is_typo(typed: str, meant: str) -> bool:
 
     Short words are often one letter from another word (room, broom, roof), so they need a typical slip.
     """
+    from rapidfuzz.distance import OSA  # Slow to import, and only cleanup looks for typos.
+
     distance = OSA.distance(typed, meant, score_cutoff=2)
     if distance == 0 or distance > 2 or any(map(str.isdigit, meant)):
         return False

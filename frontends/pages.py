@@ -2,22 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 """To be served at /static/."""
-
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
 
 _QUOTED = re.compile(r"(“[^“”]*”|\{actor\})")
 
@@ -28,11 +23,25 @@ def keep_quoted(text: str) -> Markup:
     return Markup().join(spared.format(part) if n % 2 else part for n, part in enumerate(_QUOTED.split(text)))
 
 
-_TEMPLATES.filters["keep_quoted"] = keep_quoted
+@cache
+def _templates() -> "Environment":
+    # Imported here because it is slow to load, and most commands make no page.
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters["keep_quoted"] = keep_quoted
+    return templates
 
 
 def render(template: str, **context: object) -> str:
-    return _TEMPLATES.get_template(template).render(context)
+    return _templates().get_template(template).render(context)
 
 
 def printable_copy(title: str, pages: Iterable[tuple[str, str]]) -> str:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
+from pydantic import Field
+
 from useevents.errors import UserError
 from useevents.events import Grounding, Narration, Record
 
@@ -15,6 +17,20 @@ class Tokens(NamedTuple):
 
 
 NO_TOKENS = Tokens()
+
+
+class Draft(Record):
+    grounding: Grounding
+    fallback: bool = Field(description='No reply was usable, so this is the "objects unchanged" grounding.')
+    cause: str | None = Field(None, description="Why a fallback was needed.")
+    model: str
+    attempts: int
+    prompt_tokens: int
+    completion_tokens: int
+
+    @property
+    def tokens(self) -> Tokens:
+        return Tokens(self.prompt_tokens, self.completion_tokens)
 
 
 class DrafterUnavailable(UserError):

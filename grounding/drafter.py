@@ -4,13 +4,12 @@ import asyncio
 import time
 from dataclasses import dataclass
 
-from pydantic import Field
-
-from useevents.events import ACTOR, Grounding, Narration, Record, Thing
+from useevents.events import ACTOR, Grounding, Narration, Thing
 from useevents.grounding.backend import (
     NO_TOKENS,
     Backend,
     Completion,
+    Draft,
     DrafterUnavailable,
     Opening,
     RepliesUnusable,
@@ -37,20 +36,6 @@ _HARMLESS = Narration(
     phrase="put the apple in the basket",
     narration="You put the apple in the basket.",
 )
-
-
-class Draft(Record):
-    grounding: Grounding
-    fallback: bool = Field(description='No reply was usable, so this is the "objects unchanged" grounding.')
-    cause: str | None = Field(None, description="Why a fallback was needed.")
-    model: str
-    attempts: int
-    prompt_tokens: int
-    completion_tokens: int
-
-    @property
-    def tokens(self) -> Tokens:
-        return Tokens(self.prompt_tokens, self.completion_tokens)
 
 
 def unchanged_grounding(narration: Narration) -> Grounding:

@@ -8,7 +8,8 @@ from decimal import Decimal
 
 from useevents.errors import UserError
 from useevents.events import Event, Grounding, Narration, assemble_event, split_event
-from useevents.grounding.drafter import Draft, Drafter, unchanged_grounding
+from useevents.grounding.backend import Draft
+from useevents.grounding.drafter import Drafter, unchanged_grounding
 from useevents.grounding.scoring import Score, score_drafts
 from useevents.progress import progress_bar
 

@@ -12,8 +12,8 @@ from useevents.collection.study.folder import Study
 from useevents.collection.workflow.budget import can_afford
 from useevents.errors import UserError
 from useevents.events import Narration
-from useevents.grounding.backend import DrafterUnavailable, Tokens
-from useevents.grounding.drafter import Draft, Drafter
+from useevents.grounding.backend import Draft, DrafterUnavailable, Tokens
+from useevents.grounding.drafter import Drafter
 from useevents.grounding.settings import DrafterSettings
 
 

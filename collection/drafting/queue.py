@@ -14,7 +14,7 @@ from useevents.collection.store.submissions import narration_of
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.items import refresh_item, refresh_unfinished_items
 from useevents.errors import UserError
-from useevents.grounding.drafter import Draft
+from useevents.grounding.backend import Draft
 from useevents.grounding.settings import DrafterSettings
 from useevents.progress import progress_bar
 

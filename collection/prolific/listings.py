@@ -3,8 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from filelock import AsyncFileLock
-
 from useevents.collection.store import ledger
 from useevents.collection.store.listings import Listing, listing_by_id, listings
 from useevents.collection.store.sittings import sitting_counts
@@ -51,5 +49,7 @@ def fund_places(study: Study, listing: Listing) -> bool:
 @asynccontextmanager
 async def sync_lock(study: Study) -> AsyncIterator[None]:
     """One process at a time talks to Prolific about a study. The system frees the lock if it dies."""
+    from filelock import AsyncFileLock  # Slow to import, and reports do without it.
+
     async with AsyncFileLock(study.folder / SYNC_LOCK, run_in_executor=False):
         yield

@@ -9,10 +9,8 @@ from useevents.collection.store.events import usable_event
 from useevents.collection.store.planted import known_good_items, planted_sources_seen_by
 from useevents.collection.store.workers import Worker
 from useevents.collection.study.folder import Study
-from useevents.converters.cleanup import clean_file
 from useevents.converters.names import name_key
 from useevents.events import Event
-from useevents.training.tasks.sources import STARTER_EVENTS
 
 RECENT_SOURCES = 300
 FEWEST_OWN_SOURCES = 20
@@ -47,4 +45,8 @@ def _names(event: Event) -> set[str]:
 
 @cache
 def _starters() -> tuple[Event, ...]:
+    # Imported here because they are slow to load, and counting a stage's work does without them.
+    from useevents.converters.cleanup import clean_file
+    from useevents.training.tasks.sources import STARTER_EVENTS
+
     return tuple(event for event in clean_file(STARTER_EVENTS)[0] if event.kind == "normal")

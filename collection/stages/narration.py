@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
@@ -12,13 +12,15 @@ from useevents.collection.store.items import ITEM_STATES, item_counts
 from useevents.collection.store.objects import expose_object, least_exposed_objects
 from useevents.collection.store.one_object import one_object_count
 from useevents.collection.store.workers import Worker
-from useevents.collection.study.wording import Instructions
 from useevents.collection.workflow.instructions import instructions_of
 from useevents.collection.workflow.items import new_item, targets_reached
 from useevents.collection.workflow.stage import Stage
 from useevents.events import KINDS, Kind, Narration, Thing
 from useevents.frontends.forms import Form
 from useevents.frontends.narration_form import NarrationForm
+
+if TYPE_CHECKING:
+    from useevents.collection.study.wording import Instructions
 
 
 class NarrationStage(Stage):
@@ -116,7 +118,7 @@ class NarrationStage(Stage):
 
 
 def _form(
-    instructions: Instructions, kind: Kind, objects: list[dict[str, Any]], one_object: bool
+    instructions: "Instructions", kind: Kind, objects: list[dict[str, Any]], one_object: bool
 ) -> NarrationForm:
     offered = [Thing(name=row["name"], description=row["description"]) for row in objects]
     return NarrationForm(kind, offered, one_object, instructions.variant(kind, one_object))

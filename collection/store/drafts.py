@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from useevents.collection.store.database import Database
-from useevents.grounding.drafter import Draft
+from useevents.grounding.backend import Draft
 
 _TALLY = "SELECT drafter AS model, count(*) AS drafts, sum(fallback) AS fallbacks FROM drafts"
 

@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
-
 from useevents.collection.store.database import DATABASE_FILE, Database
 from useevents.collection.store.migrating import latest_format, migrate
 from useevents.collection.study.backup import back_up_before_upgrade
@@ -16,7 +14,7 @@ from useevents.collection.study.currency import hold_currency
 from useevents.collection.study.settings import Settings
 from useevents.collection.study.settings_file import SETTINGS_FILE, read_settings
 from useevents.errors import UserError, require_format
-from useevents.progress import note
+from useevents.progress import note, working
 
 if TYPE_CHECKING:
     from useevents.collection.study.wording import Wording
@@ -38,7 +36,8 @@ class Study(Database):
             raise UserError(f"{folder}/{DATABASE_FILE} is empty or no study's. Restore it from a backup.")
         self.settings = settings or read_settings(self.settings_path)
         if version < latest_format():
-            migrate(self, self._alone_and_backed_up)
+            with working("Upgrading the study"):
+                migrate(self, self._alone_and_backed_up)
         if settings is None:
             hold_currency(self, self.settings.budget.currency)
         self.id: str = self.meta("id")
@@ -83,6 +82,8 @@ class Study(Database):
         return self.lock(RUNNING_LOCK, busy)
 
     def lock(self, name: str, busy: str) -> AbstractContextManager[object]:
+        from filelock import FileLock, Timeout  # Slow to import, and most commands take no lock.
+
         try:
             return FileLock(self.folder / name).acquire(timeout=0)
         except Timeout:

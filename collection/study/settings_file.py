@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
@@ -39,6 +38,8 @@ def write_settings(path: Path, settings: Settings) -> None:
 
 def edit_settings(path: Path, changes: Mapping[str, Any]) -> None:
     """Set dotted keys such as `targets.normal`, keeping the user's comments. Editors take turns."""
+    from filelock import FileLock  # Slow to import, and most commands only read the settings.
+
     path.stat()  # A mistyped folder fails here, before the lock would create it.
     with FileLock(path.with_name(SETTINGS_LOCK)):
         document = _parse(path)

@@ -13,7 +13,7 @@ from useevents.converters.personal_details import details_in, personal_details
 from useevents.converters.provenance import provenance_of
 from useevents.errors import UserError
 from useevents.events import Event, Grounding, Source
-from useevents.grounding.drafter import Draft
+from useevents.grounding.backend import Draft
 
 NO_DRAFTER = "objects unchanged"
 """Stands for the drafter when it gave nothing usable."""

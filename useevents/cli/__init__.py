@@ -1,24 +1,29 @@
 """The useevents program."""
 
-import importlib
+import atexit
+import gc
 import io
 import os
-import pkgutil
 import sqlite3
 import sys
 from typing import NoReturn
 
 import click
 
-from useevents.cli import commands
 from useevents.cli.group import cli
 from useevents.errors import UserError, storage_problem
 
-for module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{module.name}")
+__all__ = ["cli", "main"]
+
+# Python's 700 would have it scan the modules and the records that a command keeps, again and again.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # Or the last collection would take longer than many a command.
+    # Looking for them reads the list of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

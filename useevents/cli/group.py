@@ -1,5 +1,6 @@
 """The command group and the argument types that commands share."""
 
+import importlib
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,31 @@ AFRESH_HELP = (
 )
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+# Their options show the defaults of records that take long to import, so they are searched last.
+_SLOW_MODULES = ("evaluate", "play", "steer", "training")
+
+
+class _Commands(click.Group):
+    """A module of commands/ adds its commands when imported, which is only until the wanted one is there."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        self._load("")
+        return super().list_commands(ctx)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        self._load(cmd_name)
+        return super().get_command(ctx, cmd_name)
+
+    def _load(self, wanted: str) -> None:
+        modules = [path.stem for path in Path(__file__).with_name("commands").glob("[a-z]*.py")]
+        for module in sorted(modules, key=lambda name: (name != wanted, name in _SLOW_MODULES, name)):
+            if wanted not in self.commands:
+                importlib.import_module(f"useevents.cli.commands.{module}")
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 def cli() -> None:
     """Collect a USEEVENTS dataset and train world models on it."""
 

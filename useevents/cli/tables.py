@@ -1,30 +1,71 @@
-"""Tables on standard output."""
+"""Tables on standard output. rich would take a second to lay out a few hundred rows."""
 
+import shutil
 import sys
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import click
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
 if TYPE_CHECKING:
     from useevents.training.evaluation.tables import ResultTable
 
-# Piped output is not squeezed into a terminal's width.
-UNLIMITED_WIDTH = 100_000
+GAP = "   "
+NARROWEST = 2
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    # Text, so that brackets in a worker's words or a model's name are not read as markup.
-    for title in header:
-        table.add_column(Text(title), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(table)
+    """Cells are folded to fit a terminal, but not a pipe."""
+    table = [[_lines(cell) for cell in row] for row in (header, *rows)]
+    widths = [
+        max(_width(line) for cell in column for line in cell)
+        for column in zip_longest(*table, fillvalue=[""])
+    ]
+    gaps = len(GAP) * (len(widths) - 1)
+    if sys.stdout.isatty():
+        widths = _narrowed(widths, shutil.get_terminal_size().columns - gaps)
+    titles, *body = ("\n".join(_laid_out(row, widths)) for row in table)
+    rule = ("─" if (sys.stdout.encoding or "utf").lower().startswith("utf") else "-") * (sum(widths) + gaps)
+    click.echo("\n".join([click.style(titles, bold=True), rule, *body]))
+
+
+def _lines(cell: object) -> list[str]:
+    return ("" if cell is None else str(cell)).expandtabs().splitlines() or [""]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _narrowed(widths: list[int], room: int) -> list[int]:
+    """The widest columns give way first."""
+    widths = [min(width, max(room, NARROWEST)) for width in widths]
+    while sum(widths) > room and max(widths) > NARROWEST:
+        widths[widths.index(max(widths))] -= 1
+    return widths
+
+
+def _laid_out(row: list[list[str]], widths: list[int]) -> Iterator[str]:
+    cells = [
+        [part for line in cell for part in _folded(line, width)]
+        for cell, width in zip(row, widths, strict=False)
+    ]
+    for parts in zip_longest(*cells, fillvalue=""):
+        padded = (part + " " * (width - _width(part)) for part, width in zip(parts, widths, strict=False))
+        yield GAP.join(padded).rstrip()
+
+
+def _folded(line: str, width: int) -> list[str]:
+    if _width(line) <= width:
+        return [line]
+    # textwrap counts characters, and a wide one takes two places.
+    return textwrap.wrap(line, width if _width(line) <= len(line) else width // 2)
 
 
 def print_tables(tables: Iterable["ResultTable"], notes: Iterable[str]) -> None:

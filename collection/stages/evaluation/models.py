@@ -18,7 +18,6 @@ from useevents.collection.study.folder import Study
 from useevents.errors import UserError
 from useevents.training.play.checkpoints import Checkpoint
 from useevents.training.play.game import View, view_of
-from useevents.training.tasks.folder import TaskFolder
 from useevents.training.tasks.scenes import Setting, Step
 from useevents.world.world_files import read_world, world_to_json
 
@@ -48,6 +47,8 @@ def open_checkpoint(folder: Path) -> Checkpoint:
 
 def read_lineup(folder: Path, table: EvaluationSettings) -> Lineup:
     """Reads files only, so it can run in a thread."""
+    from useevents.training.tasks.folder import TaskFolder  # It brings in numpy, which status does without.
+
     checkpoints = {name: open_checkpoint(path) for name, path in model_folders(folder, table).items()}
     if table.tasks is None:
         return Lineup(checkpoints, "", [])

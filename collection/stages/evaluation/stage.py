@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
 from useevents.collection.stages.evaluation.models import PROBLEM, stored_view
-from useevents.collection.stages.evaluation.narrator import Narrator
 from useevents.collection.store.claims import Claim, Offer
 from useevents.collection.store.flags import raise_flag
 from useevents.collection.store.hand_backs import claims_skipped_by
@@ -23,6 +22,9 @@ from useevents.collection.workflow.stage import Stage
 from useevents.frontends.evaluation_form import EvaluationForm, Judgement
 from useevents.frontends.forms import Form
 
+if TYPE_CHECKING:
+    from useevents.collection.stages.evaluation.narrator import Narrator
+
 KIND = "judgement"
 SAME_ACTIONS_ALLOWED = 3
 
@@ -31,7 +33,10 @@ class EvaluationStage(Stage):
     name = "evaluation"
 
     @cached_property
-    def narrator(self) -> Narrator:
+    def narrator(self) -> "Narrator":
+        # Imported here because it brings in asyncio, which only a served study needs.
+        from useevents.collection.stages.evaluation.narrator import Narrator
+
         return Narrator(self)
 
     def work_left(self) -> int:

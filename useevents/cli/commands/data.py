@@ -39,12 +39,11 @@ def fetch(folder: Path, only: tuple[str, ...], mirror: str | None) -> None:
         raise UserError(f"--mirror {mirror} is not a web address. Start it with http:// or https://.")
     sources = [source for source in SOURCES if not only or source.group in only]
     fetched, failures = [], []
-    progress = progress_bar()
 
     def show(task: TaskID, received: int, expected: int | None) -> None:
         progress.update(task, completed=received // 1000, total=(expected or received) // 1000, visible=True)
 
-    with progress:
+    with progress_bar() as progress:
         for source in sources:
             task = progress.add_task(f"{source.name} (kB)", visible=False)
             url = f"{mirror.rstrip('/')}/{source.name}" if mirror else source.url

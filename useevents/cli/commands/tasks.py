@@ -1,6 +1,5 @@
 """The commands that build the paper's twenty tasks and show what is in them."""
 
-import gc
 import json
 from pathlib import Path
 from typing import get_args
@@ -64,7 +63,6 @@ def build(
     from useevents.progress import note
     from useevents.training.tasks.building import build_tasks
 
-    gc.set_threshold(100_000)  # A build keeps millions of tuples, which Python would scan again and again.
     build_tasks(
         output, events=events, light=light, built_in_rooms=built_in_rooms, examples=examples, seed=seed
     )
