@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from useevents.converters.names import is_typo
 from useevents.converters.plain_attributes import opposite_of
 from useevents.converters.refusal import Refusal
+from useevents.converters.worded_lists import plain_requirements, signed_changes
 from useevents.converters.wording import list_items, split_attributes
 
 Attributes = tuple[str, ...]
@@ -24,7 +25,7 @@ _BULLETED = re.compile(rf"(^|\s){_DASH}\s|\A\s*{_DASH}[^+\n]*(\n\s*{_DASH}[^+\n]
 
 
 def required_attributes(field: str, text: str) -> Attributes:
-    attributes = split_attributes(text)
+    attributes = split_attributes(plain_requirements(text))
     if negative := [attribute for attribute in attributes if attribute.startswith("-")]:
         raise Refusal(f"{field} has '{negative[0]}'; list only what the object must have beforehand")
     return tuple(dict.fromkeys(map(_flag_spelling, attributes)))
@@ -35,7 +36,7 @@ def attribute_changes(field: str, text: str, required: Sequence[str]) -> tuple[A
     gained: list[str] = []
     lost: list[str] = []
     sign = "+"
-    for item in list_items(text):
+    for item in list_items(signed_changes(text, required)):
         attribute = _flag_spelling(item.lstrip("+-"))
         negated = re.fullmatch(r"(no longer|not) (.+)", item)
         if attribute[0] in "/±":

@@ -30,7 +30,7 @@ def final_objects(
     remaining = {}
     for index, raw in enumerate(listed):
         field = f"final.{index}"
-        if blank[index] or says_destroyed(raw.location):
+        if blank[index] or _is_gone(raw):
             log.note(field, f"{raw.name}: {raw.location}", "")
         else:
             remaining[field] = replace(raw, **log.thing(field, raw))
@@ -65,6 +65,12 @@ def _is_filler(raw: RawObject) -> bool:
     """A spare row of a form, filled with N/A. One named "same" stands for an object, and is refused later."""
     texts = (raw.name, raw.description, raw.attributes, raw.gained, raw.lost)
     return all(is_no_answer(one_line(text)) for text in texts) and not _SAME.search(raw.name)
+
+
+def _is_gone(raw: RawObject) -> bool:
+    """By itself, '+destroyed' may describe a wreck that stays."""
+    twice = says_destroyed(raw.description) and says_destroyed((raw.attributes or raw.gained).lstrip("+"))
+    return twice or says_destroyed(raw.location)
 
 
 def _signed(text: str, sign: str) -> list[str]:

@@ -70,7 +70,8 @@ def list_items(text: str) -> tuple[str, ...]:
         item = one_line(part).lower().lstrip(_WRAPPING)
         item = re.sub(r"^([^+-].*[a-z] ?)([+-])$", r"\2\1", item.rstrip(_WRAPPING))
         attribute = item.strip("+-" + _WRAPPING)
-        if says_nothing_new(attribute):
+        # The far side of an arrow stays, to be refused, or 'lit -> none' would gain 'lit'.
+        if says_nothing_new(attribute) and not attribute.startswith(">"):
             continue
         item = item[0] + attribute if item[0] in "+-" else attribute
         two = None if COLOURS.fullmatch(attribute) else _TWO_WORDS.fullmatch(item)

@@ -45,19 +45,23 @@ def test_an_ordinary_attribute_is_plain(attribute):
 @pytest.mark.parametrize(
     "typed",
     [
-        "dull -> sharp",
-        "dull → sharp",
+        "colour -> black",
+        "dull -> same",
+        "dull -> none",
+        "dull -> sharp -> shiny",
+        "from oil to rust",
+        "remove locked, rusty",
+        "now not rusty",
         "dull to sharp",
         "was dull, now sharp",
         "becomes shiny",
         "sharp instead of dull",
         "oily shiny",
-        "* oily\n* shiny",
         "- oily\n- shiny",
         "-oily\n-shiny",
         "- oily",
         "a) oily b) shiny",
-        "1. oily",
+        "2. oily",
         "oily/shiny",
         "oily or shiny",
         "oily?",
@@ -95,6 +99,11 @@ def test_what_is_not_plainly_a_list_of_attributes_is_refused_with_an_example(typ
         ("+oily, black & shiny", ("oily", "black", "shiny"), ()),
         ("unlocked", ("unlocked",), ("locked",)),
         ("+sharp", ("sharp",), ("dull",)),
+        *[(typed, ("keen",), ("dull",)) for typed in ("dull -> keen", "Dull→keen", "from dull to keen.")],
+        *[(typed, ("oily",), ("locked",)) for typed in ("remove locked, add oily", "loses locked; now oily")],
+        *[(typed, (), ("dull",)) for typed in ("is no longer dull", "not dull any more")],
+        *[(typed, ("oily", "shiny"), ()) for typed in ("* oily\n* shiny", "1. oily 2. shiny")],
+        ("dry => wet, cold", ("wet", "cold"), ("dry",)),
         ("- dull\n- locked", (), ("dull", "locked")),
         ("-rusty, -squeaky", (), ("rusty", "squeaky")),
         *[(typed, (), ()) for typed in ("remains the same", "No changes needed.", "same as before")],
@@ -144,6 +153,12 @@ def test_an_objects_own_name_may_be_anything_and_the_narration_vouches_for_a_pai
     assert [thing.name for thing in event.final] == ["wet salt, fine", "bow and arrow"]
 
 
+def test_a_requirement_in_words_is_read_and_what_is_twice_said_to_be_gone_is_gone():
+    final = [left("brush"), left("fence", description="It is gone.", changes="+destroyed")]
+    event = clean_record(raw_event("brush: Must be wet, needs to be clean", final=final))
+    assert (event.primary.attributes, [one.key for one in event.final]) == (("wet", "clean"), ["primary"])
+
+
 def test_markup_fillers_and_other_names_for_the_actor_are_mended():
     final = [left("fence", description="Description stays the same"), left("n/a", "-", "none")]
     typed = {
@@ -172,6 +187,16 @@ def test_no_event_that_was_misread_is_misread_now(shared):
         "req-and": lambda event: event.primary.attributes == ("sharp", "clean"),
         "opposite": lambda event: finals(event, "lost") == [("locked",)],
         "none-needed": lambda event: event.primary.attributes + event.secondary.attributes == (),
+        "arrow": lambda event: finals(event, "lost") + finals(event, "gained") == [("dull",), ("sharp",)],
+        "from-to": lambda event: finals(event, "lost") + finals(event, "gained") == [("empty",), ("full",)],
+        "numbered": lambda event: finals(event, "gained") == [("wet", "cold")],
+        "remove-word": lambda event: (
+            finals(event, "lost") + finals(event, "gained") == [("locked",), ("open",)]
+        ),
+        "anymore": lambda event: finals(event, "lost") + finals(event, "gained") == [("lit",)],
+        "isnt": lambda event: finals(event, "lost") + finals(event, "gained") == [("sharp",)],
+        "must-be": lambda event: event.primary.attributes == ("lit",),
+        "destroyed-attr": lambda event: finals(event, "key") == ["primary"],
         "final-na-row": lambda event: finals(event, "key") == ["primary"],
         "name-paren": lambda event: finals(event, "key") == ["primary", "secondary"],
         "desc-same-as": lambda event: not finals(event, "description"),
