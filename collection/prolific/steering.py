@@ -132,8 +132,10 @@ async def _draft(study: Study, prolific: Prolific, listing: Listing, filters: li
 
 def _description(study: Study, listing: Listing) -> str:
     tasks = f"{listing.items} short {listing.stage} task{'s' * (listing.items > 1)}"
+    advert = study.wording.advert
+    opening = advert.paragraphs + (advert.one_object if study.settings.targets.one_object_share else ())
     paragraphs = [
-        *(paragraph.replace("{tasks}", tasks) for paragraph in study.wording.advert),
+        *(paragraph.replace("{tasks}", tasks) for paragraph in opening),
         f"If you have to stop early, return your submission: each task that you submitted is still paid, as "
         f"a bonus of {money(study, listing.item_cents)}.",
     ]

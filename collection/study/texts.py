@@ -31,6 +31,8 @@ class Question(Record):
 class Quiz(Record):
     title: Text
     instructions: tuple[Text, ...]
+    one_object: tuple[Text, ...] = ()
+    """More instructions, for a study that asks for actions on one object."""
     questions: Annotated[tuple[Question, ...], Field(min_length=1)]
 
     @property

@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from useevents.collection.study.built_in_wording import PAPERS_FILES, QUIZ_STAGES
+from useevents.collection.study.settings import Targets
 from useevents.collection.study.texts import WORDING_FOLDER, Quiz
 from useevents.errors import UserError
 from useevents.event_files import load_events
@@ -40,16 +41,23 @@ class Instructions(Record):
             else self.narration.variant(kind)
         )
 
+    def quiz(self, stage: str, targets: Targets) -> Quiz:
+        """As a study with these targets shows it."""
+        quiz = self.quizzes[stage]
+        added = quiz.one_object if targets.one_object_share else ()
+        return quiz.model_copy(update={"instructions": (*quiz.instructions, *added)})
 
-class _Advert(Record):
+
+class Advert(Record):
     paragraphs: Annotated[tuple[Text, ...], Field(min_length=1)]
+    one_object: tuple[Text, ...] = ()
 
 
 @dataclass(frozen=True)
 class Wording:
     instructions: Instructions
     drafter_opening: Opening
-    advert: tuple[str, ...]
+    advert: Advert
     known_good: tuple[Event, ...]
     """Those that the researcher gave, to plant errors in."""
 
@@ -78,7 +86,7 @@ def read_wording(study_folder: Path) -> Wording:
             quizzes={stage: read_toml(folder / f"{stage}_quiz.toml", Quiz) for stage in QUIZ_STAGES},
         ),
         read_opening(folder / "drafter.md", folder / "drafter_examples.toml"),
-        read_toml(folder / "advert.toml", _Advert).paragraphs,
+        read_toml(folder / "advert.toml", Advert),
         _known_good(folder / KNOWN_GOOD_FILE),
     )
 

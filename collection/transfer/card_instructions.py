@@ -34,9 +34,8 @@ def _lists(study: Study, instructions: Instructions) -> dict[str, list[str]]:
             rules = (rule for rule in variant.rules if rule not in instructions.narration.rules)
             title = f"For a {kind} {'action on one object' if one_object else 'interaction'}"
             lists[title] = [variant.goal, *rules, variant.outcome]
-    return lists | {
-        "To grounders": [*instructions.quizzes["grounding"].instructions, *instructions.grounding.rules]
-    }
+    quiz = instructions.quiz("grounding", study.settings.targets)
+    return lists | {"To grounders": [*quiz.instructions, *instructions.grounding.rules]}
 
 
 def _markdown(lists: dict[str, list[str]]) -> str:

@@ -137,7 +137,7 @@ def stage_in_path(caller: Caller) -> str:
 async def show_quiz(caller: Caller) -> web.Response:
     study, worker, stage = caller.study, caller.visit.worker, stage_in_path(caller)
     tries, result = quiz_tries(study, worker, stage), quiz_result(study, worker, stage)
-    quiz = study.wording.instructions.quizzes[stage]
+    quiz = study.wording.instructions.quiz(stage, study.settings.targets)
     # A try from before editions were kept was at the built-in quiz.
     is_changed = (edition_last_tried(study, worker.id, stage) or quiz_for(stage).edition) != quiz.edition
     return html(quiz_page(quiz, caller.header(), f"{caller.link}/next", tries, result, is_changed=is_changed))

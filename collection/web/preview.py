@@ -74,7 +74,8 @@ class Preview:
                 study, header(), [*dict.fromkeys(lines)] or item_terms(study, self._rewards), {}
             )
         if step.form is None:
-            return quiz_page(study.wording.instructions.quizzes[step.stage], header(), self.url_after(name))
+            quiz = study.wording.instructions.quiz(step.stage, study.settings.targets)
+            return quiz_page(quiz, header(), self.url_after(name))
         url, listing = f"{self._base}/{name}", self._listings.get(step.stage)
         notes = [f"Item 1 of {listing.items}" if listing else submitted_note(0)]
         if any(self._rewards.values()):

@@ -47,7 +47,8 @@ async def _answer(request: web.Request) -> web.Response:
         return _end(preview)
     if not (stage := preview.steps[name].stage):
         raise web.HTTPSeeOther(preview.url_after(name))
-    quiz = request.app[STUDY].wording.instructions.quizzes[stage]
+    study = request.app[STUDY]
+    quiz = study.wording.instructions.quiz(stage, study.settings.targets)
     number, answers = read_quiz(form, quiz)
     result = quiz.is_all_right(answers) or (False if number >= QUIZ_TRIES else None)
     return html(quiz_page(quiz, preview.header(), preview.url_after(name), [answers], result))

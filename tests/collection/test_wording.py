@@ -53,6 +53,10 @@ def take_up(study):
     asyncio.run(wording_job(study).run())
 
 
+def preview_of(study):
+    return Preview(study, stages_of(study), preview_path(study).split("/")[2])
+
+
 def page_of(study, claim):
     return stages_of(study)[claim.stage].form(claim).page(Frame("key", "/check", "/submit", 60))
 
@@ -72,7 +76,7 @@ def test_the_kitchen_example_goes_from_init_to_rendered_tasks_with_no_fantasy(
     assert "6 known-good" in [command(*words) for words in before][-1].stderr
     with Study("study") as study:
         use_endpoint(study, endpoint)
-        printed = Preview(study, stages_of(study), preview_path(study).split("/")[2]).printable()
+        printed = preview_of(study).printable()
         read = [printed]
         for _ in range(20):
             read.append(page_of(study, claim := take(study, "narrator", "narration")))
@@ -243,9 +247,19 @@ def test_prolific_advertises_the_study_in_its_own_words(tmp_path, monkeypatch):
     with rehearsal(tmp_path / "study", monkeypatch) as on:
         rewrite(on.study, "advert.toml", "a fantasy text adventure", "a <farm>")
         take_up(on.study)
+        configure(on.study, targets__one_object_share=0.5)
         on.publish()
         (created,) = (call for call in on.fake.calls if call.operation == "create_study")
     assert (
         "Do 3 short narration tasks, in English, about scenes from a &lt;farm&gt;"
         in created.body["description"]
     )
+    assert "just one object" in created.body["description"]
+
+
+@pytest.mark.parametrize("stage", ["narration", "grounding"])
+def test_a_quiz_speaks_of_one_object_only_while_the_study_asks_for_it(tmp_path, stage):
+    with init(tmp_path / "study") as study:
+        for share in (0, 0.3):
+            configure(study, targets__one_object_share=share)
+            assert ("kick the door" in preview_of(study).page(f"{stage}-quiz")) == bool(share)
