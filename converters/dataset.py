@@ -23,7 +23,7 @@ _NOT_BY_WORKERS = ("draft", "researcher", "imported")
 
 def write_dataset(divided: Divided, release: Release, sheet: Datasheet, folder: Path) -> None:
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Event.model_json_schema()}
-    manifest = Manifest(kind="dataset", release=release, seed=divided.seed, setting=sheet.setting)
+    manifest = Manifest(kind="dataset", release=release, seed=divided.seed)
     with export_folder(folder, manifest, is_dispensable) as new:
         divided.write_lines(new)
         for name, entries in divided.splits.items():

@@ -27,8 +27,6 @@ class Manifest(BaseModel):
     format_version: int = MANIFEST_FORMAT_VERSION
     kind: ExportKind
     release: Release | None = None
-    setting: str | None = None
-    """The study's own setting. None is the paper's, medieval fantasy."""
     seed: int | None = None
     placement: Placement | None = None
     """For `split`, which has no study to remember it."""

@@ -24,6 +24,7 @@ def provenance_of(
     grounding: Grounding | None,
     draft: Grounding | None,
     drafter: str | None,
+    setting: str | None,
 ) -> Provenance:
     """`grounding` is as its worker submitted it, and None for an event that was imported whole."""
     narrator: Source = worker if is_narrated_here else "imported"
@@ -67,6 +68,7 @@ def provenance_of(
         "imported" if grounding is None else "draft" if submitted.keys() == drafted.keys() else worker
     )
     return Provenance(
+        setting=setting,
         drafter=drafter,
         **{field: source(event, unedited, field, author) for field, author in authors.items()},
         primary=initial("primary"),
@@ -85,7 +87,7 @@ def sources_by_column(provenance: Provenance) -> Iterator[tuple[str, Source]]:
             yield from (
                 (f"final_{n}_{part}", source) for n, one in enumerate(value, 1) for part, source in one
             )
-        elif field != "drafter":
+        elif field not in ("setting", "drafter"):
             yield "final" if field == "outcome" else field, value
 
 

@@ -173,6 +173,7 @@ class FinalSources(Record):
 class Provenance(Record):
     """Where each field of an event came from. `draft` is a model's answer that a worker left as it was."""
 
+    setting: str | None = Field(None, description="The study's own. Null is the paper's, medieval fantasy.")
     drafter: str | None
     kind: Source
     phrase: Source

@@ -39,12 +39,13 @@ class Outgoing:
 
     def events(self) -> Iterator[Event]:
         worker: Source = "scripted" if self.study.meta("scripted") else "worker"
+        setting = self.study.setting
         for origin in usable_origins(self.study):
             event = Event.model_validate_json(origin.event)
             if open_details(self.study, origin.item_id, event):
                 self.held_back.append(event.id)
             else:
-                yield self._credited(event, origin, worker)
+                yield self._credited(event, origin, worker, setting)
         if not self.items:
             nothing = (
                 f"{self.study.folder} has no usable events yet. 'useevents status' shows where work waits."
@@ -62,7 +63,7 @@ class Outgoing:
         ) * bool(self.held_back)
         return f"{events} {extras * bool(self.extras_held_back)}".strip()
 
-    def _credited(self, event: Event, origin: Origin, worker: Source) -> Event:
+    def _credited(self, event: Event, origin: Origin, worker: Source, setting: str | None) -> Event:
         grounding = Grounding.model_validate_json(origin.grounding) if origin.grounding else None
         draft = Draft.model_validate_json(origin.draft) if origin.draft and grounding else None
         drafter = (NO_DRAFTER if draft.fallback else draft.model) if draft else None
@@ -74,6 +75,7 @@ class Outgoing:
             grounding=grounding,
             draft=draft.grounding if draft else None,
             drafter=drafter,
+            setting=setting,
         )
         self.items[event.id] = origin.item_id
         self.drafters.update(filter(None, [drafter]))

@@ -26,6 +26,7 @@ from useevents.collection.workflow.instructions import wording_job
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.workers import ensure_worker
 from useevents.errors import UserError
+from useevents.event_files import load_events
 from useevents.frontends.forms import Frame
 from useevents.frontends.narration_variants import VARIANTS
 
@@ -96,7 +97,7 @@ def test_the_kitchen_example_goes_from_init_to_rendered_tasks_with_no_fantasy(
     assert "kitchen" in rendered and any(
         f"the {name}" in rendered for name in ("kettle", "whisk", "grater", "lemon")
     )
-    assert json.loads(Path("dataset/export.json").read_text())["setting"] == "a modern kitchen"
+    assert {event.provenance.setting for event in load_events("dataset/train.jsonl")} == {"a modern kitchen"}
     prompts, card = json.dumps(endpoint.requests), Path("dataset/README.md").read_text("utf-8")
     assert all("a modern kitchen" in text for text in (printed, read[1], prompts, card))
     files = [path.read_text("utf-8") for path in Path("study/wording").iterdir()]

@@ -1,5 +1,4 @@
 import csv
-import json
 import re
 from pathlib import Path
 
@@ -7,9 +6,13 @@ import pytest
 
 from tests.support.datasets import events
 from tests.support.task_scenes import whole_examples
-from useevents.converters.export_folder import MANIFEST
+from useevents.collection.study.creating import create_study
+from useevents.collection.study.settings import Settings
+from useevents.collection.transfer.exporting import export_dataset
+from useevents.collection.transfer.importing import import_work
 from useevents.converters.split_files import write_splits
 from useevents.errors import UserError
+from useevents.event_files import load_events
 from useevents.training.play.rooms import read_rooms
 from useevents.training.tasks.building import build_tasks
 from useevents.training.tasks.catalogue import TASKS
@@ -58,9 +61,13 @@ def test_two_rooms_are_refused_with_the_number_needed(tmp_path):
 
 
 def test_events_in_their_own_setting_are_staged_in_neutral_rooms(tmp_path):
-    write_splits(events(4), tmp_path / "dataset", seed=0)
-    manifest = tmp_path / "dataset" / MANIFEST
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"setting": "a modern kitchen"}))
+    objects = table(tmp_path, "name\nkettle\n", "objects.csv")
+    with create_study(tmp_path / "study", objects, Settings(), setting="a modern kitchen") as study:
+        import_work(study, [], events(4))
+        export_dataset(study, tmp_path / "export")
+    # Away from their export, and split again.
+    copied = (tmp_path / "export" / "train.jsonl").rename(tmp_path / "events.jsonl")
+    write_splits(load_events(copied), tmp_path / "dataset", seed=0)
     folder = build_tasks(tmp_path / "tasks", events=tmp_path / "dataset", examples=40)
     (neutral,) = read_places(BUILT_IN_ROOMS["neutral"], 0).values()
     assert set().union(*rooms_used(folder).values()) <= {place.node.name for place in neutral}

@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
-from useevents.converters.export_folder import read_manifest
 from useevents.converters.split_files import dataset_version
 from useevents.errors import UserError
 from useevents.events import Event
@@ -66,7 +65,7 @@ def build_tasks(
     event_splits = read_events(Path(events) if events else None, seed)
     dataset = dataset_version(Path(events)) if events else None
     if not light and not built_in_rooms:
-        built_in_rooms = "neutral" if events and _has_own_setting(Path(events)) else "fantasy"
+        built_in_rooms = "neutral" if _has_own_setting(event_splits) else "fantasy"
         note(f"No --rooms or --light: using the model-written {built_in_rooms} rooms.")
     added = BUILT_IN_ROOMS[built_in_rooms] if built_in_rooms else ()
     files, places = _rooms([*map(Path, light), *added], event_splits, seed)
@@ -127,10 +126,10 @@ def _write(
     advance()
 
 
-def _has_own_setting(events: Path) -> bool:
-    """A split's file is in the setting of the export that it lies in."""
-    manifest = read_manifest(events if events.is_dir() else events.parent)
-    return bool(manifest and manifest.setting)
+def _has_own_setting(events: Mapping[Split, list[Event]]) -> bool:
+    return any(
+        event.provenance and event.provenance.setting for listed in events.values() for event in listed
+    )
 
 
 def _rooms(
