@@ -10,6 +10,8 @@ from useevents.collection.web.site import STAGES, STUDY, html, json_object, refu
 from useevents.collection.workflow.quizzes import QUIZ_TRIES
 from useevents.collection.workflow.rate_limit import RateLimit
 from useevents.collection.workflow.refusal import Refusal
+from useevents.frontends.evaluation_form import read_action
+from useevents.frontends.forms import Checked
 
 _RATE_LIMIT = web.AppKey("preview_rate_limit", RateLimit)
 
@@ -60,7 +62,10 @@ async def _act(request: web.Request) -> web.Response:
         return _end(preview)
     if action == "skip":
         raise web.HTTPSeeOther(preview.url_after(name))
-    checked = form.check((await json_object(request)).get("answers"))
+    answers = (await json_object(request)).get("answers")
+    if action == "step" and (problems := read_action(answers)[1]):
+        return check_reply(Checked(None, problems))
+    checked = form.check(answers)
     if action == "check" or (action == "submit" and checked.problems):
         return check_reply(checked, 200 if action == "check" else 422)
     return web.json_response({"next": preview.url_after(name)})

@@ -203,16 +203,33 @@ def test_an_old_browser_is_told_before_consent_and_anyone_may_decline(served, pa
 
 def test_the_preview_walks_through_every_page_and_stores_nothing(tmp_path, page):
     with make_study(tmp_path / "study", normal=1, failed=1, narration={"quiz": False}) as study:
-        before = list(study.connection.iterdump())
-        with subprocess.Popen(
-            [*PROGRAM, "preview", study.folder], stdout=subprocess.PIPE, text=True
-        ) as preview:
-            try:
-                page.goto(preview.stdout.readline())
-                walk_through_preview(page)
-            finally:
-                preview.terminate()
-        assert list(study.connection.iterdump()) == before
+        preview_with(walk_through_preview, study, page)
+
+
+def test_the_evaluation_is_previewed_before_the_study_is_served(tmp_path, page):
+    def walk(page):
+        page.get_by_role("link", name="Evaluation: acting").click()
+        page.get_by_role("button", name="Do it").click()
+        expect(page.locator("#action-problem")).to_have_text("Type what your character does.")
+        page.get_by_label("What do you do?").fill("look around")
+        page.get_by_role("button", name="Do it").click()
+        page.get_by_role("radio", name="All good").check()
+        submit(page)
+        expect(page.get_by_role("heading")).to_contain_text("end of the preview")
+
+    with make_study(tmp_path / "study", evaluation={"models": ["../A"], "tasks": "../tasks"}) as study:
+        preview_with(walk, study, page)
+
+
+def preview_with(walk, study, page):
+    before = list(study.connection.iterdump())
+    with subprocess.Popen([*PROGRAM, "preview", study.folder], stdout=subprocess.PIPE, text=True) as preview:
+        try:
+            page.goto(preview.stdout.readline())
+            walk(page)
+        finally:
+            preview.terminate()
+    assert list(study.connection.iterdump()) == before
     assert page.evaluate("localStorage.length + document.cookie.length") == 0
 
 

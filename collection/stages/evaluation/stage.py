@@ -21,12 +21,16 @@ from useevents.collection.workflow.reviews import decide
 from useevents.collection.workflow.stage import Stage
 from useevents.frontends.evaluation_form import EvaluationForm, Judgement
 from useevents.frontends.forms import Form
+from useevents.training.play.game import View
 
 if TYPE_CHECKING:
     from useevents.collection.stages.evaluation.narrator import Narrator
 
 KIND = "judgement"
 SAME_ACTIONS_ALLOWED = 3
+_NO_SCENE_YET = View(
+    [], [("prose", "In the study, a room with its characters and objects is described here.")]
+)
 
 
 class EvaluationStage(Stage):
@@ -81,9 +85,11 @@ class EvaluationStage(Stage):
         return EvaluationForm(lately, lines, turn.action or "", turn.narration, turn.failures)
 
     def examples(self) -> dict[str, Form[BaseModel]]:
-        if not (self.study.settings.evaluation.models and setting_count(self.study)):
+        if not self.study.settings.evaluation.models:
             return {}
-        view, answer = stored_view(self.study, 0), "In the study, a model's answer to the action stands here."
+        # The scenes are copied into the study when it is served, which a preview may come before.
+        view = stored_view(self.study, 0) if setting_count(self.study) else _NO_SCENE_YET
+        answer = "In the study, a model's answer to the action stands here."
         return {"acting": EvaluationForm(*view), "judging": EvaluationForm(*view, "look around", answer)}
 
     def on_submission(self, submission_id: int, claim: Claim, record: BaseModel) -> None:
