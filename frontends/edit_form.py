@@ -6,7 +6,16 @@ from typing import Any
 from useevents.converters.editing import with_cells
 from useevents.converters.flat_events import flat_event
 from useevents.converters.plain_events import new_wording_problems
-from useevents.events import MAX_NAME, MAX_PHRASE, MAX_TEXT, Event, Grounding, assemble_event, split_event
+from useevents.events import (
+    KINDS,
+    MAX_NAME,
+    MAX_PHRASE,
+    MAX_TEXT,
+    Event,
+    Grounding,
+    assemble_event,
+    split_event,
+)
 from useevents.frontends.answers import Answers
 from useevents.frontends.forms import Checked, Frame, render_form
 from useevents.frontends.grounding_form import GroundingForm
@@ -29,7 +38,9 @@ class EditForm:
         """`approves` is the stage of the work that saving also approves."""
         form, cells = GroundingForm(*split_event(self.event)), flat_event(self.event)
         task: dict[str, Any] = form.task() if self.is_grounded else {"form": "narration", "answers": {}}
-        task["answers"] |= {"valid": True} | {field: cells[field] for field in _LIMITS}
+        task["answers"] |= {"valid": True, "kind": self.event.kind} | {
+            field: cells[field] for field in _LIMITS
+        }
         return render_form(
             "dashboard/edit.html",
             frame,
@@ -43,17 +54,20 @@ class EditForm:
 
     def check(self, answers: object) -> Checked[Event]:
         narration, grounding = split_event(self.event)
-        given = Answers(answers)
+        values = {"kind": narration.kind} | (answers if isinstance(answers, dict) else {}) | {"valid": True}
+        given = Answers(values)
+        kind = given.choice("kind", KINDS, "Choose one of these.") or narration.kind
         if self.is_grounded:
-            checked = GroundingForm(narration, grounding).check(
-                (answers if isinstance(answers, dict) else {}) | {"valid": True}
-            )
+            # The page of an event that was not normal has no objects, and is read as the short form.
+            read_as = kind if kind != "normal" or values.get("objects") else "boring"
+            checked = GroundingForm(narration.model_copy(update={"kind": read_as}), grounding).check(values)
             given.problems += checked.problems
             if not isinstance(checked.record, Grounding):
                 self._narrated(given)
                 return Checked(None, given.problems, checked.preview)
             grounding = checked.record
-        event = with_cells(assemble_event(self.event.id, narration, grounding), self._narrated(given))
+        cells = self._narrated(given) | {"kind": kind}
+        event = with_cells(assemble_event(self.event.id, narration, grounding), cells)
         for problem in new_wording_problems(self.event, event):
             given.refuse(*problem)
         return Checked(None if given.problems else event, given.problems, picture(event))

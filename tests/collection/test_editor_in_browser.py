@@ -8,10 +8,12 @@ from playwright.sync_api import expect
 from tests.support.corrected import collect
 from tests.support.events import make_event
 from tests.support.fake_openai import FakeOpenAI
+from tests.support.form_actions import choose
 from tests.support.researcher import Researcher
 from tests.support.studies import Server, approve_all, do, draft_unchanged, make_study
 from useevents.collection.dashboard.access import home_path
 from useevents.collection.store.events import usable_event
+from useevents.collection.store.items import item_by_id
 from useevents.collection.store.submissions import narration_of, submission_by_id
 from useevents.collection.workflow.reviews import decide, undo
 from useevents.events import split_event
@@ -74,6 +76,18 @@ def test_an_event_is_found_mended_and_put_back_and_a_stale_tab_overwrites_nothin
     page.get_by_role("button", name="Undo this edit").click()
     expect(page.get_by_text("Undone:")).to_be_visible()
     assert usable_event(study, item) == original
+
+
+def test_an_events_kind_is_changed_and_changed_back(study, page):
+    collect(study)
+    item, original = newest(study), usable_event(study, newest(study))
+    for kind in ("Failed", "Normal"):
+        page.goto(f"{study.url}/dashboard/events/{item}/edit")
+        choose(page, "Kind", kind)
+        with page.expect_navigation():
+            page.get_by_role("button", name="Save").click()
+        assert usable_event(study, item) == original.model_copy(update={"kind": kind.lower(), "final": None})
+        assert item_by_id(study, item).kind == kind.lower()
 
 
 def waiting(study, stage):
