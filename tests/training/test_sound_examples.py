@@ -41,12 +41,26 @@ def test_names_lose_the_articles_capitals_and_stops_they_were_typed_with():
     assert [line for line in game_text(place.world, "Rosco").split("\n") if "prays" not in line] == [
         "You are Rosco.",
         "You find yourself in the old chapel.",
-        "Around you: a lamp, a dirty rug, some cobwebs and an Orb of Trinsvall.",
+        "Around you: a lamp, a dirty rug, some cobwebs and the Orb of Trinsvall.",
         "With you: the princess and the king's mother.",
     ]
     assert (
         act(place.world, "Rosco", "get Cobwebs are everywhere").update[0] == "ADD: Rosco IS_CARRYING cobwebs"
     )
+
+
+def test_names_that_were_cut_short_or_miscased_are_made_whole():
+    world = World([new_room("room", "Along the river")])
+    for name in ("Rosco", "Mice", "princess Oon", "There is also a young woman."):
+        world.add(new_character(name, name, "room"))
+    for name in ("high", "adorned with runes", "brown trouser", "it's door"):
+        world.add(new_object(name, name, "room"))
+    (place,) = with_tidy_names([Place(world)])
+    assert game_text(place.world, "Rosco").split("\n")[1:] == [
+        "You find yourself in the place along the river.",
+        "Around you: a high thing, a thing adorned with runes, some brown trousers and its door.",
+        "With you: the mice, Princess Oon and the young woman.",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,12 @@ from useevents.world.wording import definite, indefinite
         ("king's crown", "", "a king's crown"),
         ("compass", "", "a compass"),
         ("gold ring", "", "a gold ring"),
+        ("gold and silver ring", "", "a gold and silver ring"),
+        ("food and drink", "", "some food and drink"),
+        ("stained glass", "a", "some stained glass"),
+        ("floor to ceiling shelves", "", "some floor to ceiling shelves"),
+        ("walls as blue as the sea", "", "some walls as blue as the sea"),
+        ("finest silk", "some", "the finest silk"),
     ],
 )
 def test_an_object_gets_the_article_that_suits_it(name, prefix, listed):

@@ -38,6 +38,7 @@ PROBES = (
     Probe("game_narration_with_graph", "narration", events=False, graph=True, generates=True),
     Probe("game_narration_without_graph", "narration", events=False, graph=False, generates=True),
     Probe("game_update", "update", events=False, graph=None, generates=True),
+    Probe("game_update_with_graph", "update", events=False, graph=True, generates=True),
     Probe("event_narration", "narration", events=True, graph=None, generates=False),
     Probe("event_narration_without_graph", "narration", events=True, graph=False, generates=True),
     Probe("event_update", "update", events=True, graph=None, generates=True),

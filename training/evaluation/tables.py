@@ -102,7 +102,11 @@ def all_tables(results: Results, split: Split, *, with_paper: bool) -> Iterator[
         narrations = [column for column in narrations if column.metric != PERPLEXITY]
     for title, columns in (("Narrations (Table 4)", narrations), ("Narrations as rendered", AS_RENDERED)):
         yield from _against_baseline(results, split, title, columns, "Say the action back")
-    for title, probe in (("Game updates", "game_update"), ("USEEVENT updates", "event_update")):
+    for title, probe in (
+        ("Game updates", "game_update"),
+        ("Game updates with the graph", "game_update_with_graph"),
+        ("USEEVENT updates", "event_update"),
+    ):
         for way, prefix in (("unconstrained", ""), ("constrained", CONSTRAINED)):
             columns = [Column(heading, probe, prefix + metric) for metric, heading in UPDATE_METRICS.items()]
             yield from _against_baseline(results, split, f"{title}, {way}", columns, "Always NO_MUTATION")

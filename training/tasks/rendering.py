@@ -23,10 +23,11 @@ class Relevance(IntEnum):
     NAMED_PLACE = auto()
     NAMED_PROPERTY = auto()
     NAMED_PROSE = auto()
+    PLAYER_PLACE = auto()
+    PLAYER_PROPERTY = auto()
     NAMED_LISTING = auto()
     DETAIL = auto()
     NEAR_PLACE = auto()
-    PLAYER_PROPERTY = auto()
     LISTING = auto()
     RECENT_HISTORY = auto()
     PROSE = auto()
@@ -41,7 +42,7 @@ class Relevance(IntEnum):
 Tier = tuple[Relevance, Relevance, Relevance]
 """The relevance of an element's place, properties and prose."""
 _NAMED: Tier = (Relevance.NAMED_PLACE, Relevance.NAMED_PROPERTY, Relevance.NAMED_PROSE)
-_PLAYER: Tier = (Relevance.NEAR_PLACE, Relevance.PLAYER_PROPERTY, Relevance.NEAR_PROSE)
+_PLAYER: Tier = (Relevance.PLAYER_PLACE, Relevance.PLAYER_PROPERTY, Relevance.NEAR_PROSE)
 _NEAR: Tier = (Relevance.NEAR_PLACE, Relevance.NEAR_PROPERTY, Relevance.NEAR_PROSE)
 _FAR: Tier = (Relevance.PLACE, Relevance.PROPERTY, Relevance.FAR_PROSE)
 

@@ -5,15 +5,22 @@ from collections.abc import Collection, Sequence
 
 from useevents.events import one_line
 from useevents.training.tasks.playthroughs import Place
-from useevents.world.grammar import split_article
+from useevents.world.grammar import is_irregular_plural, is_plural, split_article
 from useevents.world.state import Node, World
 
-_OPENING = re.compile(r"(?:also|and|there (?:is|are|would(?: also)? be)) (?=\S)", re.IGNORECASE)
+_OPENING = re.compile(r"(?:(?:also|and|there (?:is|are|would(?: also)? be)) )+(?=\S)", re.IGNORECASE)
 _SENTENCE = re.compile(r"((?:(?! (?:that|who|which|where|and) ).)+?) (?:is|are|has|have) .*")
 _INSIDE = re.compile(r"(?:(?:the )?inside of|(?:the )?inside|in|within) (?=\S)", re.IGNORECASE)
 _BESIDE = re.compile(
-    r"(?:above|behind|below|beneath|beside|near|next to|on|outside (?:of|the)|under) ", re.IGNORECASE
+    r"(?:above|along|behind|below|beneath|beside|near|next to|on|outside (?:of|the)|under) ", re.IGNORECASE
 )
+_TITLED = re.compile(r"(?:captain|duke|king|lady|lord|prince|princess|queen|sir) [A-Z]\w+")
+_ADJECTIVE = re.compile(
+    r"beautiful|big|dark|dirty|dusty|glowing|heavy|high|huge|large|long|mou?ldy|old|ornate|rusty|sharp|"
+    r"simple|small|sturdy|tall|thick|tough|wooden"
+)
+_PARTICIPLE = re.compile(r"(?:adorned|covered|decorated|filled|made) (?:by|from|in|of|with) ")
+_NEVER_ONE = re.compile(r"(?:.* )?(?:good|legging|overall|provision|shear|tong|trouser)")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -42,17 +49,33 @@ def _tidied(node: Node, common: Collection[str]) -> Node:
     if node.kind != "room":
         name = sentence[1] if (sentence := _SENTENCE.fullmatch(name)) else name
         name = name.lower() if _is_common(node, name, bool(article), common) else name
-    if name == node.name:
+        name = _with_a_noun(name) if node.kind == "object" else _with_its_title(name)
+    if node.kind == "object" and name[:1].isupper() and " " in name and not is_plural(name):
+        article = "the"  # It kept its capitals, so it names one thing.
+    if name == node.name and not article:
         return node
     # A dialogue's actions go on using the name as it was.
     aliases = tuple(dict.fromkeys([name, *node.aliases, node.name]))
     return node._replace(name=name, prefix=node.prefix or article, aliases=aliases)
 
 
+def _with_a_noun(name: str) -> str:
+    """LIGHT cut "a high, long table" into two objects at the comma, and made every name singular."""
+    if _ADJECTIVE.fullmatch(name):
+        return f"{name} thing"
+    if _PARTICIPLE.match(name):
+        return f"thing {name}"
+    return f"{name}s" if _NEVER_ONE.fullmatch(name) else re.sub(r"^it's ", "its ", name)
+
+
+def _with_its_title(name: str) -> str:
+    return name.title() if _TITLED.fullmatch(name) else name
+
+
 def _is_common(node: Node, name: str, had_article: bool, common: Collection[str]) -> bool:
     capitalised = [word for word in _WORD.findall(name) if not word.islower()]
     if not all(word.istitle() for word in capitalised) or name.partition(" ")[2].startswith("the "):
         return False
-    if (node.kind == "object" or had_article) and name[1:].islower():
+    if (node.kind == "object" or had_article or is_irregular_plural(name)) and name[1:].islower():
         return True
     return all(word.lower() in common or word.lower().removesuffix("s") in common for word in capitalised)

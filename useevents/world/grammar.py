@@ -20,9 +20,9 @@ _AMOUNTS = _words(
     other others plenty seven several six ten thousands three twelve twenty two various"""
 )
 _AFTER_THE_NOUN = re.compile(
-    r" (?:a|about|above|across|against|along|an|around|at|atop|behind|beside|by|called|containing|covered|"
-    r"depicting|filled|for|from|full|holding|in|inside|into|lining|lying|made|named|near|of|on|outside|over|that|"
-    r"the|to|under|where|which|who|with|without) | \(| - |, (?=the |an? )"
+    r" (?:a|about|above|across|against|along|an|around|as|at|atop|behind|beside|by|called|containing|"
+    r"covered|depicting|filled|for|from|full|holding|in|inside|into|lining|lying|made|named|near|of|on|outside|"
+    r"over|that|the|to(?! ceiling )|under|where|which|who|with|without) | \(| - |, (?=the |an? )"
 )
 _TRAILING = re.compile(r"\w{3,}(?:ed|ing|ly)|lit|hung|strewn|around|about|down|everywhere|nearby|out|up|\d+")
 _PLURALS = _words(
@@ -33,21 +33,22 @@ _SINGULAR = re.compile(r".*(ss|us|is|['’]s)|atlas|barracks|bellows|canvas|chao
 _PLURAL = re.compile(r".{2,}s|(?!speci|abdo|regi).{3,}men")
 _MASS_NOUNS = _words(
     """air ale ammunition apparel armor armour art artwork ash attire bacon bait barley bedding beef beer
-    blood brandy brass bread bronze broth butter cardboard cargo cement cereal chainmail chalk charcoal
-    cider cinnamon clay clothing clutter coal cocoa coffee compost concrete cookware copper corn cotton
-    cream crockery cutlery darkness debris decay decor detergent dirt dough drapery dung dust earth
-    equipment fabric farmland feed fertilizer filth finery firewood flooring flour fodder fog foil foliage
-    food footwear fruit fuel furniture garb garbage garlic gear glassware glitter glue gold grain grass
-    gravel grease greenery grime grog gruel gunpowder hardware hay headgear honey ice incense ink ivory
-    ivy jam jewellery jewelry juice junk ketchup kindling lace lard laundry lava lavender leather lemonade
-    lettuce lighting lightning linen litter loot luggage lumber machinery magma mail manure marble
-    material mead meat medicine merchandise metal mildew milk mist mold money moss mould mud music mustard
-    mutton oil ore paint paper parchment pasta pepper plaster plastic poison pork porridge pottery powder
-    produce pulp rain rainfall refuse regalia research rice rubbish rubble rum rust sailcloth salt sand
-    sauce sawdust scenery seaweed sewage shrubbery silk silver silverware slime smoke snow soap software
-    soil soot soup spinach stationery steam steel stew stonework straw stuff sugar sunlight syrup tack tar
-    tea timber tinder tobacco trash treasure twine underbrush undergrowth vegetation velvet venison
-    vinegar water wax weaponry wheat whiskey wildlife wine wood wool yarn yeast yoghurt yogurt"""
+    blood brandy brass bread breath bronze broth butter candy cardboard cargo cement cereal chainmail chalk
+    charcoal cider cinnamon clay clothing clutter coal cocoa coffee compost concrete cookware copper coral
+    corn cotton countryside cream crockery cutlery darkness death debris decay decor detergent dirt dough
+    drapery dung dust earth energy equipment fabric farmland feed fertilizer filth finery firewood flooring
+    flour fodder fog foil foliage food footwear fruit fuel furniture gangrene garb garbage garlic gear
+    glassware glitter glue gold grain grass gravel grease greenery grime grog gruel gunpowder hardware hay
+    headgear honey ice incense ink ivory ivy jam jewellery jewelry juice junk justice ketchup kindling lace
+    land lard laundry lava lavender leather lemonade lettuce lighting lightning linen litter loot luggage
+    lumber machinery magma mail manure marble material matter mead meat medicine merchandise metal mildew
+    milk mist mold money moss mould mud music mustard mutton oil ore paint paper parchment pasta pepper
+    plaster plastic poison pork porridge pottery powder produce pulp rain rainfall refuse regalia research
+    rice rot rubbish rubble rum rust sailcloth salt sand sauce sawdust scenery seaweed sewage shrubbery silk
+    silver silverware slime smoke snow soap software soil soot soup spinach spray stationery steam steel
+    stew stonework straw stuff sugar sunlight syrup tack tar tea timber tinder tobacco trash treasure trim
+    trimming twine underbrush undergrowth vegetation velvet venison vinegar water wax weaponry wear wheat
+    whiskey wildlife wine wisdom wood wool yarn yeast yoghurt yogurt"""
 )
 _VOWEL_SOUND = re.compile(r"(?!eu|ewe|one\b|uni[cfqtv]|u[rst][aeiou])[aeiou]|heir|hono|hour|8|1[18]\b")
 _IRREGULAR_VERBS = {"is": "are", "has": "have", "does": "do"}
@@ -79,9 +80,14 @@ def indefinite_article(name: str) -> str:
         return ""
     if name in _ONLY_ONE or first in ("best", "finest", "greatest", "largest", "oldest"):
         return "the"
-    if is_plural(name) or _nouns(name)[-1] in _MASS_NOUNS:
+    if is_plural(name) or _is_mass(name):
         return "some"
     return "an" if _VOWEL_SOUND.match(first) else "a"
+
+
+def is_irregular_plural(name: str) -> bool:
+    """“Mice”, which unlike “Agnes” is surely no one's name."""
+    return name.lower() in _PLURALS
 
 
 def plural_verb(verb: str) -> str:
@@ -107,6 +113,13 @@ def _nouns(name: str) -> list[str]:
         is_noun = _is_plural_noun(words[end - 1]) and words[-1] not in _MASS_NOUNS
         nouns.append(words[end - 1] if is_noun else words[-1])
     return nouns
+
+
+def _is_mass(name: str) -> bool:
+    """Also "stained glass", and "food and drink", but not "gold and silver ring"."""
+    first, *rest = name.lower().split() or [""]
+    is_pair = len(rest) == 2 and rest[0] == "and"
+    return _nouns(name)[-1] in _MASS_NOUNS or name.endswith("ed glass") or (is_pair and first in _MASS_NOUNS)
 
 
 def _is_plural_noun(word: str) -> bool:

@@ -130,7 +130,7 @@ def indefinite(node: Node) -> str:
     if node.kind != "object" or given == "the" or _is_proper(node.name, node.kind, node.prefix):
         return definite(node)
     article = indefinite_article(name)
-    return f"{'some' if given == 'some' else article} {name}" if article else name
+    return f"{'some' if given == 'some' and article != 'the' else article} {name}" if article else name
 
 
 def sentence(text: str) -> str:
