@@ -50,18 +50,21 @@ class PackedBart:
         self, attention: Any, rows: Tensor, lengths: list[int], context: Tensor, context_lengths: list[int]
     ) -> Tensor:
         def heads(projection: nn.Linear, tokens: Tensor, sizes: list[int]) -> list[Tensor]:
-            projected = projection(tokens).view(1, len(tokens), attention.num_heads, -1)
+            projected = projection(tokens).float().view(1, len(tokens), attention.num_heads, -1)
             return [part.transpose(1, 2) for part in projected.split(sizes, dim=1)]
 
-        mixed = [
-            functional.scaled_dot_product_attention(query, key, value, is_causal=attention.is_causal)
-            for query, key, value in zip(
-                heads(attention.q_proj, rows, lengths),
-                heads(attention.k_proj, context, context_lengths),
-                heads(attention.v_proj, context, context_lengths),
-                strict=True,
-            )
-        ]
+        examples = zip(
+            heads(attention.q_proj, rows, lengths),
+            heads(attention.k_proj, context, context_lengths),
+            heads(attention.v_proj, context, context_lengths),
+            strict=True,
+        )
+        # On a CPU the kernel's backward pass is slower in bf16 than in fp32.
+        with torch.autocast("cpu", enabled=False):
+            mixed = [
+                functional.scaled_dot_product_attention(query, key, value, is_causal=attention.is_causal)
+                for query, key, value in examples
+            ]
         joined = torch.cat([part.transpose(1, 2) for part in mixed], dim=1).view(len(rows), -1)
         return self._dropout(attention.out_proj(joined))
 
