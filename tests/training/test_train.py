@@ -22,6 +22,7 @@ from useevents.errors import UserError
 from useevents.training.models.batches import Schedule
 from useevents.training.models.folder import ModelFolder
 from useevents.training.models.learner import Learner
+from useevents.training.models.pretrained import load_base_model
 from useevents.training.models.run_record import Machine, read_record
 from useevents.training.models.stopping import deferred_stop
 from useevents.training.models.trainer import train
@@ -277,6 +278,22 @@ def test_another_architecture_trains_and_generates(tasks, settings, tmp_path, tm
     record = train(tasks, chosen, tmp_path / "model")
     assert record.validations[-1].loss < record.validations[0].loss
     assert len(WorldModel(tmp_path / "model").generate(["a", "b c"], max_new_tokens=4)) == 2
+
+
+def test_a_model_with_an_output_layer_of_its_own_keeps_it(tmp_path, tmp_path_factory):
+    tokenizer = AutoTokenizer.from_pretrained(tiny_bart(tmp_path_factory))
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
+    config = T5Config(vocab_size=len(tokenizer), decoder_start_token_id=1, tie_word_embeddings=False, **sizes)
+    flan = T5ForConditionalGeneration(config).eval()
+    flan.lm_head.weight = torch.nn.Parameter(torch.randn_like(flan.lm_head.weight))
+    flan.save_pretrained(tmp_path / "base")
+    tokenizer.save_pretrained(tmp_path / "base")
+    for part in load_base_model(str(tmp_path / "base")):
+        part.save_pretrained(tmp_path / "grown")
+    grown, ids = AutoModelForSeq2SeqLM.from_pretrained(tmp_path / "grown"), torch.tensor([[5, 6, 7]])
+    before, after = (model(input_ids=ids, decoder_input_ids=ids).logits for model in (flan, grown))
+    assert after.shape[-1] > len(tokenizer)
+    torch.testing.assert_close(after[..., : len(tokenizer)], before)
 
 
 def test_a_finished_run_is_neither_repeated_nor_overwritten(tasks, settings, tmp_path, monkeypatch):

@@ -81,11 +81,22 @@ def _add_tokens(model: Any, tokenizer: Any) -> None:
     }
     tokenizer.add_tokens(tokens)
     if len(tokenizer) > model.get_input_embeddings().num_embeddings:
-        model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+        _grow(model, len(tokenizer))
     with torch.no_grad():
         for table in (model.get_input_embeddings().weight, model.get_output_embeddings().weight):
             for token, pieces in words.items():
                 table[tokenizer.convert_tokens_to_ids(token)] = table[pieces].mean(0)
+
+
+def _grow(model: Any, size: int) -> None:
+    """Every T5 is configured as tied, so resizing would replace Flan-T5's own head by the input table."""
+    head = model.get_output_embeddings()
+    weights, is_own = head.weight, head.weight is not model.get_input_embeddings().weight
+    model.resize_token_embeddings(size, mean_resizing=False)
+    head = model.get_output_embeddings()
+    if is_own and head.weight is model.get_input_embeddings().weight:
+        head.weight = torch.nn.Parameter(torch.zeros_like(head.weight))
+        head.weight.data[: len(weights)] = weights
 
 
 def _drop_out_residuals_only(model: Any) -> None:
