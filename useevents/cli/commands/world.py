@@ -41,7 +41,8 @@ def replay(world_path: Path, episodes: Path, seed: int) -> None:
     """Run episodes in a LIGHT world and print what each step does.
 
     EPISODES has a JSON line per episode: {"actor": ID, "steps": [{"action": TEXT}, ...]}. Each starts from
-    the freshly loaded world. Prints a JSON line per episode, with each step's ok, changes and update.
+    the freshly loaded world. Prints a JSON line per episode, with each step's action, ok, changes,
+    random, update, narration and external. A change is {node, field, before, after}.
     """
     from useevents.world.replay import replay_file
     from useevents.world.world_files import load_world
