@@ -188,7 +188,7 @@ def wait_for_server(study: Study, seconds: float) -> bool:
     """Whether a server has acted on everything asked so far."""
     asked, deadline = study.meta(SYNCS_ASKED), time.monotonic() + seconds
     while (study.meta(SYNCS_SERVED) or 0) < asked:
-        if time.monotonic() > deadline:
+        if time.monotonic() > deadline or not study.is_running():
             return False
         time.sleep(0.05)
     return True

@@ -81,11 +81,19 @@ class Study(Database):
         busy = f"Another 'useevents serve' or 'draft' is already running on {self.folder}. Stop it first."
         return self.lock(RUNNING_LOCK, busy)
 
-    def lock(self, name: str, busy: str) -> AbstractContextManager[object]:
+    def is_running(self) -> bool:
+        try:
+            with self.lock(RUNNING_LOCK, "", wait_seconds=0):
+                return False
+        except UserError:
+            return True
+
+    def lock(self, name: str, busy: str, wait_seconds: float = 0.1) -> AbstractContextManager[object]:
+        """The wait outlasts another process's `is_running`."""
         from filelock import FileLock, Timeout  # Slow to import, and most commands take no lock.
 
         try:
-            return FileLock(self.folder / name).acquire(timeout=0)
+            return FileLock(self.folder / name).acquire(timeout=wait_seconds)
         except Timeout:
             raise UserError(busy) from None
 
