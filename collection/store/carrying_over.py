@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from useevents.collection.store.database import DATABASE_FILE, Database
 from useevents.collection.store.submissions import ReviewState
@@ -10,12 +11,19 @@ from useevents.collection.store.submissions import ReviewState
 # People, money, what Prolific knows, and what has been exported. The totals come after the ledger's triggers.
 _WHOLE_TABLES = (
     "workers quiz_tries accepted_rewards barred listings sittings participant_groups ledger ledger_totals "
-    "payouts payout_entries sitting_bonuses splits split_objects releases "
+    "payouts payout_entries sitting_bonuses top_ups splits split_objects releases "
     "consent_texts consents surveyed survey_answers worker_notes"
 )
 _META = "('dashboard_nonce', 'currency', 'llm_cents', 'url')"
 _SUBMITTED = "SELECT claim_id FROM main.submissions WHERE claim_id IS NOT NULL"
 _LOST = f"later.submissions s JOIN later.claims c ON c.id = s.claim_id WHERE c.id NOT IN ({_SUBMITTED})"
+
+
+class LaterReview(NamedTuple):
+    submission_id: int
+    claim_id: int
+    verdict: ReviewState
+    reason: str
 
 
 @contextmanager
@@ -52,8 +60,6 @@ def copy_people_and_money(db: Database) -> None:
         # An event's id may have been exported, so it is never given to another.
         "INSERT OR REPLACE INTO main.meta SELECT 'last_item_id', max(coalesce(max(id), 0), "
         "coalesce((SELECT value FROM later.meta WHERE key = 'last_item_id'), 0)) FROM later.items",
-        # The reviews behind them are gone, so they stay as they are.
-        "DELETE FROM main.top_ups",
         "UPDATE main.claims SET state = 'expired' WHERE state = 'open' "
         "AND id NOT IN (SELECT id FROM later.claims WHERE state = 'open')",
         "DELETE FROM main.late_claims",
@@ -63,6 +69,10 @@ def copy_people_and_money(db: Database) -> None:
         f"lost_items = lost_items + (SELECT count(*) FROM {_LOST} AND c.sitting_id = sittings.id), "
         f"lost_rejected = lost_rejected + (SELECT count(*) FROM {_LOST} AND c.sitting_id = sittings.id "
         "AND s.verdict = 'rejected')",
+        # A top-up cannot follow the reviews of work that is lost, so it stays as it is.
+        "DELETE FROM main.top_ups WHERE EXISTS (SELECT 1 FROM json_each(covers) WHERE value NOT IN "
+        f"(SELECT 'claim:' || claim_id FROM ({_SUBMITTED}) "
+        "UNION ALL SELECT 'sitting:' || id FROM main.sittings WHERE NOT lost_items))",
         # Work that is lost is still owed, under a key that no new claim can take.
         "UPDATE main.ledger SET key = 'lost:' || id, state = iif(state = 'reserved', 'owed', state) "
         f"WHERE key IN (SELECT 'claim:' || c.id FROM {_LOST})",
@@ -72,11 +82,14 @@ def copy_people_and_money(db: Database) -> None:
         db.execute(sql)
 
 
-def claims_reviewed_since(db: Database) -> dict[int, ReviewState]:
-    """With the verdict that `later` has."""
-    return db.pairs(
-        "SELECT s.claim_id, l.verdict FROM main.submissions s JOIN later.submissions l USING (claim_id) "
-        "WHERE s.verdict != l.verdict"
+def reviews_since(db: Database) -> list[LaterReview]:
+    """Workers' submissions that have another verdict in `later`."""
+    return db.records(
+        LaterReview,
+        "SELECT s.id AS submission_id, claim_id, l.verdict, coalesce((SELECT reason FROM later.reviews "
+        "JOIN later.decisions d ON d.id = decision_id WHERE submission_id = l.id AND undone_at IS NULL "
+        "ORDER BY d.id DESC), '') AS reason "
+        "FROM main.submissions s JOIN later.submissions l USING (claim_id) WHERE s.verdict != l.verdict",
     )
 
 

@@ -72,5 +72,9 @@ def add_review(db: Database, submission_id: int, decision_id: int) -> None:
     db.insert("reviews", submission_id=submission_id, decision_id=decision_id)
 
 
+def forget_reviews(db: Database, submission_id: int) -> None:
+    db.execute("DELETE FROM reviews WHERE submission_id = ?", submission_id)
+
+
 def mark_undone(db: Database, decision_id: int) -> None:
     db.update("decisions", decision_id, undone_at=time.time())

@@ -4,19 +4,19 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from useevents.collection.store import carrying_over
 from useevents.collection.store.database import DATABASE_FILE, Database
 from useevents.collection.store.sittings import all_sittings
-from useevents.collection.store.submissions import submission_of_claim
-from useevents.collection.store.workers import all_workers, worker_by_id
+from useevents.collection.store.submissions import submission_by_id
+from useevents.collection.store.workers import all_workers
 from useevents.collection.study.backup import AUTOMATIC_BACKUPS, back_up, copy_missing_files
 from useevents.collection.study.folder import SYNC_LOCK, Study
+from useevents.collection.workflow.bonuses import update_top_ups
 from useevents.collection.workflow.erasure import ERASED, erase_name, erase_text, leave_no_trace
 from useevents.collection.workflow.returns import withhold
-from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.reviews import adopt_verdict
 from useevents.collection.workflow.rewards import update_reward
 from useevents.collection.workflow.withdrawal import withdraw
 from useevents.errors import UserError
@@ -111,12 +111,12 @@ def _carry_over(backup: Study, study: Study) -> None:
 
 
 def _follow_reviews(backup: Study) -> None:
-    """Later reviews are lost, so their work waits again. Not so where nobody is left to be paid for it."""
-    for claim_id, verdict in carrying_over.claims_reviewed_since(backup).items():
-        submission = submission_of_claim(backup, claim_id)
-        if submission and verdict == "rejected" and worker_by_id(backup, submission.worker_id or 0).is_erased:
-            with suppress(UserError):
-                decide(
-                    backup, [submission.id], verdict, "Rejected before its worker was erased.", automatic=True
-                )
-        update_reward(backup, claim_id)
+    """Later reviews are lost, except those that made or lifted a rejection, and so changed someone's pay."""
+    for later in carrying_over.reviews_since(backup):
+        submission = submission_by_id(backup, later.submission_id)
+        if "rejected" in (later.verdict, submission.verdict):
+            adopt_verdict(backup, submission, later.verdict, later.reason)
+        else:
+            update_reward(backup, later.claim_id)
+    for worker in all_workers(backup):
+        update_top_ups(backup, worker.id)

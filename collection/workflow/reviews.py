@@ -9,6 +9,7 @@ from useevents.collection.store.decisions import (
     covered_by,
     decision_by_id,
     decision_in_force,
+    forget_reviews,
     latest_decision_by_hand,
     mark_undone,
 )
@@ -121,6 +122,15 @@ def undo(study: Study, decision_id: int | None = None) -> Reviewed:
             for submission_id in left:
                 add_review(study, submission_id, standing)
         return _concluded(study, decision.id, changed, left)
+
+
+def adopt_verdict(study: Study, submission: Submission, verdict: ReviewState, reason: str) -> None:
+    """For one that was given in another copy of the study, and that the money has followed already."""
+    if verdict == "pending":
+        forget_reviews(study, submission.id)
+    else:
+        add_review(study, submission.id, add_decision(study, verdict, reason, automatic=False))
+    _apply(study, submission, verdict)
 
 
 def describe_left(left: dict[int, str]) -> list[str]:

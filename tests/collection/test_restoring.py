@@ -9,15 +9,17 @@ from tests.support import prolific
 from tests.support.commands import command, refused
 from tests.support.studies import approve_all, configure, do, make_study
 from useevents.collection.pay.sheets import confirm_payout, new_payout
+from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
 from useevents.collection.providers.invites import Invites
 from useevents.collection.store import ledger
+from useevents.collection.store.decisions import decision_in_force
 from useevents.collection.store.review_queues import waiting_count
 from useevents.collection.store.submissions import narration_of
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.erasure import ERASED, erase_text
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.restoring import catch_up, take_backup
-from useevents.collection.workflow.reviews import decide
+from useevents.collection.workflow.reviews import decide, undo
 from useevents.collection.workflow.withdrawal import erase, withdraw
 from useevents.collection.workflow.workers import find_worker
 
@@ -64,6 +66,46 @@ def test_erasures_withdrawals_links_and_payments_outlast_a_restore(study, tmp_pa
         assert ledger.committed_cents(back) == 500
         assert back.value("SELECT max(id) FROM items") == 5
         assert not back.rows("PRAGMA foreign_key_check")
+
+
+def test_a_restore_neither_pays_rejected_work_nor_unpays_what_was_accepted(study, tmp_path):
+    configure(study, budget__cap_cents=1000, narration__reward_cents=100)
+    work = copied, fair, reopened, unread = [do(study, "ann", "narration") for _ in range(4)]
+    decide(study, [copied], "approved")
+    decide(study, [fair], "rejected", "Too short.")
+    hasty = decide(study, [reopened], "rejected", "Too short.")
+    take_backup(study, tmp_path / "backup")
+    decide(study, [copied, unread], "rejected", "Copied.")
+    decide(study, [fair], "approved")
+    undo(study, hasty)
+    for _ in range(2):
+        command("restore", study.folder, "--from", tmp_path / "backup", "--yes")
+        decisions = [decision_in_force(study, one) for one in work]
+        assert [one and (one.verdict, one.reason) for one in decisions] == [
+            ("rejected", "Copied."),
+            ("approved", ""),
+            None,
+            ("rejected", "Copied."),
+        ]
+        assert (waiting_count(study), ledger.committed_cents(study)) == (1, 200)
+    assert new_payout(study).cents == 100
+
+
+def test_a_top_up_follows_its_work_after_a_restore_unless_that_is_lost(study, tmp_path):
+    configure(study, budget__cap_cents=2000, narration__reward_cents=100)
+    kept = do(study, "ann", "narration")
+    study.execute("UPDATE submissions SET seconds = 600")
+    take_backup(study, tmp_path / "backup")
+    do(study, "bo", "narration")
+    study.execute("UPDATE submissions SET seconds = 900 WHERE id != ?", kept)
+    approve_all(study)
+    grant_top_ups(study, plan_top_ups(study, 1200))
+    command("restore", study.folder, "--from", tmp_path / "backup", "--yes")
+    bonuses = [ledger.totals(study)["bonus"]]
+    for verdict in ("approved", "rejected"):
+        decide(study, [kept], verdict, "Read again.")
+        bonuses.append(ledger.totals(study)["bonus"])
+    assert bonuses == [200, 300, 200]
 
 
 def test_a_sitting_done_since_the_backup_is_still_paid_and_only_once(on, tmp_path):

@@ -87,12 +87,18 @@ def serve(folder: Path, port: int | None, host: str, public_url: str | None, new
     """Run every stage and the dashboard; run again to resume."""
     from useevents.collection.server import serving
     from useevents.collection.study.folder import DEFAULT_PORT, Study
-    from useevents.collection.workflow.restoring import catch_up
+    from useevents.collection.workflow.restoring import COPIED_FROM, catch_up
     from useevents.progress import note
 
     with Study(folder) as study:
-        if origin := catch_up(study):
-            note(f"This is a backup of {origin}, whose later payments and decisions about people it now has.")
+        source = study.meta(COPIED_FROM)
+        if catch_up(study):
+            note(f"This is a backup of {source}, whose later payments and decisions about people it now has.")
+        elif source:
+            note(
+                f"This is a backup of {source}, which is gone or has gone its own way. Erase, withdraw and "
+                "revoke again as you have since, and check later sheets before you make new ones."
+            )
         serving.serve(study, host, DEFAULT_PORT if port is None else port, public_url, new_link=new_link)
 
 
@@ -171,14 +177,15 @@ def backup(folder: Path, output: Path) -> None:
 def restore(folder: Path, source: Path, yes: bool) -> None:
     """Take a study back to a backup.
 
-    Its settings, its workers' names, standings and links, and all that was paid or owed stay as they are now.
+    Its settings, its workers' names, standings and links, its rejections and its payments stay as they are.
     """
     from useevents.collection.workflow import restoring
     from useevents.progress import note
 
     def agree(lost: int) -> None:
         require_yes(
-            f"Later reviews and edits will go, with {lost:,} submissions, which are still paid. Restore?", yes
+            f"Later approvals and edits will go, with {lost:,} submissions, which are still paid. Restore?",
+            yes,
         )
 
     if kept := restoring.restore(folder, source, agree):
