@@ -1,5 +1,7 @@
 """The review queue. The page holds the order of the work, and fetches sheets ahead of the reviewer."""
 
+import zlib
+from collections import Counter
 from typing import Annotated, Any, Literal
 
 from aiohttp import web
@@ -9,7 +11,7 @@ from useevents.collection.dashboard.history import ShownWork, shown_work
 from useevents.collection.dashboard.site import Id, Parameters, action, dashboard_page, view
 from useevents.collection.store.decisions import covered_by, decision_by_id, decision_in_force, recent_reasons
 from useevents.collection.store.review_queues import review_queue, reviewed_work, waiting_count, work_beside
-from useevents.collection.store.submissions import Verdict, work_of
+from useevents.collection.store.submissions import ReviewState, Verdict, verdicts_on_work_of
 from useevents.collection.store.workers import names_with_work, worker_by_id
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.redos import send_for_redo
@@ -62,9 +64,13 @@ class OneDecision(Decision):
 
 
 class WorkerDecision(Decision, OneWorker):
-    """`latest` is the last submission that the researcher was told of, so that newer work is left alone."""
+    """`latest` is the last submission that the researcher was told of, so that newer work is left alone.
+
+    `seen` is the digest of the verdicts that were counted for them.
+    """
 
     latest: Id
+    seen: int = 0
     include_reviewed: bool = False
 
 
@@ -122,15 +128,24 @@ def _sheets(study: Study, asked: Sheets) -> str:
 
 
 def _worker_totals(study: Study, asked: OneWorker) -> dict[str, Any]:
-    everything = work_of(study, asked.worker_id, include_reviewed=True)
-    pending = work_of(study, asked.worker_id, include_reviewed=False)
+    verdicts = verdicts_on_work_of(study, asked.worker_id)
+    counts = Counter(verdicts.values())
     return {
         "name": worker_by_id(study, asked.worker_id).name,
-        "pending": len(pending),
-        "reviewed": len(everything) - len(pending),
-        "rejected": len(reviewed_work(study, "rejected", None, asked.worker_id)),
-        "latest": max(everything, default=1),
+        "pending": counts["pending"],
+        "reviewed": counts.total() - counts["pending"],
+        "rejected": counts["rejected"],
+        "latest": max(verdicts, default=1),
+        "seen": _digest(verdicts),
     }
+
+
+def _digest(verdicts: dict[int, ReviewState]) -> int:
+    return zlib.crc32(repr(verdicts).encode())
+
+
+def _stale(news: str) -> Refusal:
+    return Refusal("stale", "Changed meanwhile", f"Nothing was changed: {news}", 409)
 
 
 def _decide_one(study: Study, asked: OneDecision) -> dict[str, Any]:
@@ -140,8 +155,7 @@ def _decide_one(study: Study, asked: OneDecision) -> dict[str, Any]:
         if asked.seen != (standing.id if standing else 0):
             now = standing.verdict.replace("_", " ") if standing else "reopened"
             why = f" (“{standing.reason}”)" if standing and standing.reason else ""
-            message = f"Nothing was changed: this has since been {now}{why}. Here it is as it now stands."
-            raise Refusal("stale", "Changed meanwhile", message, 409)
+            raise _stale(f"this has since been {now}{why}. Here it is as it now stands.")
         if asked.verdict == "set_aside" and asked.then != "afresh":
             decision = send_for_redo(study, asked.submission, asked.reason, back=asked.then == "back")
         else:
@@ -152,9 +166,12 @@ def _decide_one(study: Study, asked: OneDecision) -> dict[str, Any]:
 def _decide_for_worker(study: Study, asked: WorkerDecision) -> dict[str, Any]:
     asked.require_no_slip()
     with study.transaction():
-        work = work_of(study, asked.worker_id, include_reviewed=asked.include_reviewed)
-        shown = [submission for submission in work if submission <= asked.latest]
-        reviewed = decide_wholesale(study, shown, asked.verdict, asked.reason)
+        verdicts = verdicts_on_work_of(study, asked.worker_id)
+        shown = {one: verdict for one, verdict in verdicts.items() if one <= asked.latest}
+        if asked.include_reviewed and asked.seen != _digest(shown):
+            raise _stale("some of this worker's work has since been reviewed. Press W to see the counts.")
+        work = [one for one, verdict in shown.items() if asked.include_reviewed or verdict == "pending"]
+        reviewed = decide_wholesale(study, work, asked.verdict, asked.reason)
     return _reply(study, reviewed)
 
 

@@ -80,6 +80,10 @@ def work_of(db: Database, worker_id: int, *, include_reviewed: bool) -> list[int
     return db.column(sql, worker_id, include_reviewed)
 
 
+def verdicts_on_work_of(db: Database, worker_id: int) -> dict[int, ReviewState]:
+    return db.pairs("SELECT id, verdict FROM submissions WHERE worker_id = ? ORDER BY id", worker_id)
+
+
 def latest_work_of(db: Database, worker_id: int, stage: str, limit: int) -> list[Submission]:
     sql = "SELECT * FROM submissions WHERE worker_id = ? AND stage = ? ORDER BY id DESC LIMIT ?"
     return db.records(Submission, sql, worker_id, stage, limit)

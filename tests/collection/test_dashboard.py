@@ -180,10 +180,11 @@ def test_a_verdict_on_a_workers_work_spares_what_came_after_it_was_counted(study
     decide(study, [reviewed], "approved")
     path = f"/review/worker/{find_worker(study, 'bulk').id}"
     totals = researcher.get(path).json
+    seen = totals.pop("seen")
     assert totals == {"name": "bulk", "pending": 1, "reviewed": 1, "rejected": 0, "latest": waiting}
     newer = do(study, "bulk", "narration")
 
-    done = researcher.post(path, verdict="set_aside", latest=totals["latest"], include_reviewed=True).json
+    done = researcher.post(path, verdict="set_aside", latest=waiting, seen=seen, include_reviewed=True).json
     assert verdicts(study, reviewed, waiting, newer) == ["set_aside", "set_aside", "pending"]
     for _ in range(2):
         assert researcher.post("/review/undo", decision=done["decision"]).status == 200

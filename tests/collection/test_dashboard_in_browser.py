@@ -214,6 +214,20 @@ def test_a_stale_tab_is_shown_the_verdict_that_it_would_have_overturned(study, p
     assert decision_on(study, first)[0] == "approved"
 
 
+def test_a_stale_dialog_overturns_no_rejection(study, page, visit):
+    work = narrations(study, "overtaken", 2)
+    decide(study, work[:1], "set_aside")
+    visit("/review?worker=overtaken")
+    wait_for_sheet(page, work[1])
+    page.keyboard.press("w")
+    page.get_by_role("radio", name="Approve").check()
+    page.get_by_label("already reviewed").check()
+    decide(study, work[1:], "rejected", "Copied.")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("has since been reviewed")
+    assert [decision_on(study, one)[0] for one in work] == ["set_aside", "rejected"]
+
+
 def test_the_keys_work_under_other_alphabets(study, page, visit):
     work = narrations(study, "layouts", 4)
     visit("/review?worker=layouts")

@@ -65,9 +65,9 @@ async function decideWithReason(verdict) {
 
 async function decideForWorker() {
   const url = `/dashboard/review/worker/${queue.openSheet().dataset.worker}`;
-  const { name, latest, ...counts } = await getJson(url);
+  const { name, latest, seen, ...counts } = await getJson(url);
   const title = `${name} has ${counted(counts.pending)} waiting, in all stages`;
-  await afterDecision(await askVerdict({ title, ...counts }, (answers) => post(url, { ...answers, latest })));
+  await afterDecision(await askVerdict({ title, ...counts }, (answers) => post(url, { ...answers, latest, seen })));
 }
 
 function mend() {
