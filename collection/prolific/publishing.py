@@ -106,7 +106,7 @@ async def quote(
     await workspace_balance(study, prolific)
     items = min(study.settings.prolific.items_per_sitting, settings.max_per_worker)
     minutes = math.ceil(
-        items * (item_minutes or _measured_minutes(study, name)) + _onboarding_minutes(study, name)
+        items * (item_minutes or _measured_minutes(study, name)) + onboarding_minutes(study, name)
     )
     cost = await prolific.place_cost(items * settings.reward_cents)
     require_room(study, (places or 1) * cost)
@@ -137,7 +137,7 @@ def describe(study: Study, terms: Quote) -> str:
         f"The {terms.stage} stage on {service}, for {'allowed workers' if terms.allowlist else 'anyone'}.",
         f"A sitting:  {terms.items} items in about {terms.minutes} minutes, for {amount(terms.reward_cents)} "
         f"({amount(terms.cents_per_hour)} an hour), and {amount(terms.fee_cents)} in fees and tax.",
-        f"            Consent and any quiz are {_onboarding_minutes(study, terms.stage):.1f} of the minutes.",
+        f"            Consent and any quiz are {onboarding_minutes(study, terms.stage):.1f} of the minutes.",
         f"Places:     at most {terms.most_places:,}, opened as work appears.",
         f"Full cost:  at most {amount(terms.most_cents)} for those places. People who leave early are also "
         f"paid {amount(terms.item_cents)} an item, plus fees.",
@@ -207,7 +207,7 @@ def _measured_minutes(study: Study, name: str) -> float:
     return statistics.median(seconds) / 60
 
 
-def _onboarding_minutes(study: Study, name: str) -> float:
+def onboarding_minutes(study: Study, name: str) -> float:
     """Reading the consent page and the quiz, with its explanations. Prolific's clock runs meanwhile."""
     texts = [read_consent(study.folder / CONSENT_FILE)]
     texts += [text for one in study.settings.questions_on("survey") for text in (one.text, *one.options)]

@@ -4,11 +4,13 @@ A study on Prolific cannot lower its reward, so another takes its place: at the 
 within the places that the researcher agreed to.
 """
 
+import math
 import secrets
 
 from useevents.collection.prolific.client import Prolific
 from useevents.collection.prolific.listings import places_taken
 from useevents.collection.prolific.places import NO_WORK
+from useevents.collection.prolific.publishing import LEAST_CENTS_AN_HOUR, onboarding_minutes
 from useevents.collection.stages.registry import stages_of
 from useevents.collection.store.listings import (
     Listing,
@@ -45,12 +47,19 @@ async def resize_sittings(study: Study, prolific: Prolific, listing: Listing) ->
             completion_code=secrets.token_hex(4).upper(),
             items=items,
             fee_cents=cost - items * agreed.item_cents,
-            # Rounded down, so that the advertised hourly pay stays above Prolific's least.
-            minutes=max(1, agreed.minutes * items // agreed.items),
+            minutes=_minutes(study, agreed, items),
             most_places=listing.most_places - places_taken(study, listing),
         )
         ask_for_sync(study)
     return True
+
+
+def _minutes(study: Study, agreed: Listing, items: int) -> int:
+    """Consent and the quiz take as long in a short sitting. Prolific refuses a time that pays too little."""
+    onboarding = min(onboarding_minutes(study, agreed.stage), agreed.minutes)
+    minutes = math.ceil(agreed.minutes - (agreed.minutes - onboarding) * (1 - items / agreed.items))
+    least = LEAST_CENTS_AN_HOUR.get(study.settings.budget.currency)
+    return max(1, min(minutes, items * agreed.item_cents * 60 // least)) if least else minutes
 
 
 def _better_length(study: Study, listing_id: int) -> int | None:

@@ -85,6 +85,16 @@ def test_the_last_few_items_get_a_shorter_sitting_at_the_same_pay_for_each(on):
     assert on_offer(on) == [300, 300]
 
 
+@pytest.mark.parametrize(("consent_words", "minutes"), [(870, (8, 6)), (1870, (13, 7))])
+def test_a_shorter_sitting_counts_all_of_the_consent_if_its_pay_allows(on, consent_words, minutes):
+    (on.study.folder / "consent.txt").write_text("word " * consent_words)
+    on.publish(places=4)
+    full = on.listing.minutes
+    configure(on.study, targets__normal=1)
+    assert on_offer(on) == [100]
+    assert (full, on.listing.minutes) == minutes
+
+
 def test_no_shorter_sitting_opens_past_the_places_agreed_to(on):
     configure(on.study, targets__normal=5)
     on.publish(places=1)
