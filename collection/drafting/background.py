@@ -52,9 +52,9 @@ class _Background:
 
     async def _stop(self, error: UserError) -> None:
         command = f"useevents drafter resume {shlex.quote(str(self._study.folder))}"
-        problem = f"{error} Drafting has stopped, so that no more is spent. To try again, run: {command}"
+        problem = f"{error} Drafting has stopped, so that no more is spent."
         self._study.set_meta(PROBLEM, problem)
-        note(problem)
+        note(f"{problem} To try again, run: {command}")
         while self._is_undisturbed():
             await asyncio.sleep(TICK_SECONDS)
         self._forget_faults()

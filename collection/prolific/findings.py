@@ -17,11 +17,12 @@ from useevents.collection.workflow.budget import money
 
 WARNING_DAYS = 7
 TO_REVIEW = ("bonus_waits", "nears_approval", "unpaid_work")
+# In braces, a line that is pasted whole is refused. With | between them, a shell would run the first choice.
 _CHOICES = {
-    "missing_work": "approve|return|reject",
-    "rejection_refused": "approve|return|reject",
+    "missing_work": "{approve,return,reject}",
+    "rejection_refused": "{approve,return,reject}",
     "paid_by_item": "return",
-    "returned_finished": "keep|withdraw",
+    "returned_finished": "{keep,withdraw}",
 }
 
 
@@ -43,7 +44,7 @@ class Finding:
         if choices := _CHOICES.get(self.kind):
             return f"useevents prolific decide STUDY {self.subject} {choices}"
         if self.kind == "unknown_outcome":
-            return f"useevents pay resolve STUDY {self.subject} paid|unpaid"
+            return f"useevents pay resolve STUDY {self.subject} {{paid,unpaid}}"
         return "useevents review list STUDY" if self.kind in TO_REVIEW else "useevents prolific sync STUDY"
 
 

@@ -9,6 +9,9 @@ from useevents.collection.workflow.stage import Stage
 NO_WORK = "There is not a sitting's worth of work for anyone else just now."
 NO_MONEY = "The budget has no room for more places. Raise budget.cap_cents in study.toml."
 NO_PLACES = "Every place that you agreed to is taken. Add more with 'useevents prolific top-up'."
+EDITED = "Its reward was changed on Prolific's site. Stop this stage and publish it again."
+STOPPED_THERE = "It was stopped on Prolific's site. 'useevents prolific stop' frees its money."
+PAUSED_THERE = "It was paused on Prolific's site. 'useevents prolific resume' starts it again."
 
 
 def places_with_work(stage: Stage, listing: Listing) -> int:

@@ -11,7 +11,7 @@ from useevents.collection.prolific.client import (
     parse,
 )
 from useevents.collection.prolific.listings import fund_places, places_taken, vacant_places
-from useevents.collection.prolific.places import plan_places
+from useevents.collection.prolific.places import EDITED, PAUSED_THERE, STOPPED_THERE, plan_places
 from useevents.collection.stages.registry import stages_of
 from useevents.collection.store.listings import Listing, listing_by_id, update_listing
 from useevents.collection.study.folder import Study
@@ -19,9 +19,6 @@ from useevents.collection.workflow.budget import money
 
 ARRIVAL_PATH = "/prolific"
 ARRIVAL_QUERY = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-EDITED = "Its reward was changed on Prolific's site. Stop this stage and publish it again."
-STOPPED_THERE = "It was stopped on Prolific's site. 'useevents prolific stop' frees its money."
-PAUSED_THERE = "It was paused on Prolific's site. 'useevents prolific resume' starts it again."
 
 
 async def hold_back(study: Study, prolific: Prolific, listing: Listing, remote: RemoteStudy | None) -> None:

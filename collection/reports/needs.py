@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from useevents.collection.pay.forecast import forecast
 from useevents.collection.prolific.findings import TO_REVIEW, Finding, findings
-from useevents.collection.prolific.places import NO_WORK
+from useevents.collection.prolific.places import NO_MONEY, NO_PLACES, NO_WORK, PAUSED_THERE
 from useevents.collection.reports.need import Need
 from useevents.collection.reports.stalls import stalls
 from useevents.collection.stages.evaluation.models import PROBLEM
@@ -21,6 +21,11 @@ from useevents.collection.workflow.budget import can_afford, money, spare_cents
 NEARLY_FULL = 0.9
 FINDINGS_SHOWN = 3
 MISSED_SYNCS = 10
+_HOLD_FIXES = {
+    NO_MONEY: "configure STUDY budget.cap_cents=N",
+    NO_PLACES: "prolific top-up STUDY {stage} N",
+    PAUSED_THERE: "prolific resume STUDY {stage}",
+}
 _QUEUE = ("/dashboard/review", "Open the queue")
 
 
@@ -42,7 +47,7 @@ def needs(study: Study) -> list[Need]:
 
 def _models(study: Study) -> Iterator[Need]:
     if problem := study.meta("drafter_problem"):
-        yield Need("drafter", f"Drafts are waiting. {problem}", stalls=True)
+        yield Need("drafter", f"Drafts are waiting. {problem}", "useevents drafter resume STUDY", stalls=True)
     if problem := study.meta(PROBLEM):
         yield Need("evaluation", f"Judgements are waiting. {problem}")
 
@@ -80,11 +85,14 @@ def _listings(study: Study) -> Iterator[Need]:
     quiet_seconds = max(60, MISSED_SYNCS * study.settings.prolific.sync_seconds)
     for listing in (one for one in listings(study) if one.wish != "stopped"):
         named = f"The {listing.stage} stage on Prolific"
+        if study.settings.stages[listing.stage].access == "closed":
+            continue  # If it has work, that is among the stalls.
         if listing.wish == "paused":
             command = f"useevents prolific resume STUDY {listing.stage}"
             yield Need("paused", f"{named} is paused.", command, stalls=True)
         elif listing.hold not in ("", NO_WORK):
-            yield Need("held", f"{named} is not recruiting. {listing.hold}", stalls=True)
+            fix = _HOLD_FIXES.get(listing.hold, "prolific stop STUDY {stage}").format(stage=listing.stage)
+            yield Need("held", f"{named} is not recruiting. {listing.hold}", f"useevents {fix}", stalls=True)
         elif listing.synced_at and time.time() > listing.synced_at + quiet_seconds:
             message = f"{named} has not been synced lately, so nobody is being paid or given a place."
             yield Need("not_synced", message, "useevents serve STUDY", stalls=True)

@@ -44,12 +44,17 @@ def stalls(study: Study, left: dict[str, int]) -> Iterator[Need]:
             yield Need("closed", f"{waits}, and that stage is closed.", command, _WORKERS, stalls=True)
         elif (causes := _why_nobody(study, stages_of(study)[name], workers)) is not None:
             people = "; ".join(f"{n:,} {_WHY[cause]}" for cause, n in causes.most_common())
-            fix = next(
-                (_FIXES[cause] for cause, _ in causes.most_common() if cause in _FIXES), "invite STUDY NAME"
-            )
+            fixes = (_FIXES[cause] for cause, _ in causes.most_common() if cause in _FIXES)
+            fix = next(fixes, _way_to_recruit(study, name))
             message = f"{waits}, and no present worker may take {'it' if count == 1 else 'them'}"
             message += f" ({people})." if people else "."
             yield Need("no_worker", message, f"useevents {fix.format(stage=name)}", _WORKERS, stalls=True)
+
+
+def _way_to_recruit(study: Study, stage: str) -> str:
+    if current_listing(study, stage):
+        return _FIXES["not_allowlisted"]
+    return "prolific publish STUDY {stage}" if listings(study) else "invite STUDY NAME"
 
 
 def _why_nobody(study: Study, stage: Stage, workers: dict[int, Worker]) -> Counter[str] | None:

@@ -2,10 +2,14 @@
 
 import json
 import re
+import subprocess
+
+from click.testing import CliRunner
 
 from tests.support import prolific
 from tests.support.commands import command, refused
 from tests.support.studies import approve_all, configure, do, draft_unchanged, ready_to_ground, take
+from useevents.cli import cli
 from useevents.collection.dashboard.overview import _overview_page
 from useevents.collection.dashboard.site import Parameters
 from useevents.collection.providers.invites import Invites
@@ -67,6 +71,7 @@ def test_the_budget_the_drafter_and_a_closed_stage_are_listed(study):
     configure(study, narration__reward_cents=10, narration__access="closed")
     study.set_meta("drafter_problem", "Run this.")
     assert kinds(study) == ["drafter", "closed", "budget_nearly_full"]
+    assert all(need.command for need in needs(study))
 
 
 def test_reviews_near_automatic_approval_are_listed_until_they_are_done(on):
@@ -75,6 +80,26 @@ def test_reviews_near_automatic_approval_are_listed_until_they_are_done(on):
     assert kinds(on.study) == ["nears_approval"]
     approve_all(on.study), on.sync(), draft_unchanged(on.study)
     assert kinds(on.study) == ["no_worker"]
+    assert needs(on.study)[0].command == "useevents prolific publish STUDY grounding"
+
+
+def test_a_stage_that_is_not_recruiting_comes_with_its_command(on):
+    on.publish(places=1)
+    on.complete(), on.sync()
+    assert [need.command for need in needs(on.study)] == ["useevents prolific top-up STUDY narration N"]
+    configure(on.study, narration__reward_cents=120), on.sync()
+    assert [need.command for need in needs(on.study)] == ["useevents prolific stop STUDY narration"]
+    configure(on.study, narration__access="closed"), on.sync()
+    assert kinds(on.study) == ["closed"]
+
+
+def test_a_command_that_offers_choices_makes_none_when_it_is_pasted_whole(on):
+    on.publish()
+    on.fake.finish(on.sit(1)[0]), on.sync()
+    [offered] = [need.command for need in needs(on.study) if need.kind == "missing_work"]
+    pasted = subprocess.run(["bash", "-c", f"echo {offered}"], capture_output=True, text=True, check=True)
+    arguments = [str(on.study.folder) if word == "STUDY" else word for word in pasted.stdout.split()[1:]]
+    assert "unexpected extra arguments" in CliRunner().invoke(cli, arguments).output
 
 
 def test_the_funnel_and_the_headline_agree_with_a_hand_count(study):
