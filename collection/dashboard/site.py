@@ -16,6 +16,7 @@ from useevents.collection.store.review_queues import waiting_count
 from useevents.collection.study.folder import Study
 from useevents.collection.web.site import STUDY, html, json_object
 from useevents.collection.workflow.budget import money
+from useevents.collection.workflow.workers import name_of, pseudonym_of
 from useevents.errors import UserError, describe_invalid
 from useevents.frontends import charts
 from useevents.frontends.pages import render
@@ -131,6 +132,8 @@ def dashboard_page(study: Study, template: str, **context: object) -> str:
         navigation=NAVIGATION,
         waiting=waiting_count(study),
         money=partial(money, study),
+        name_of=partial(name_of, study),
+        pseudonym_of=partial(pseudonym_of, study),
         charts=charts,
         **context,
     )

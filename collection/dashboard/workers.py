@@ -29,7 +29,7 @@ from useevents.collection.study.settings_file import edit_settings
 from useevents.collection.web.site import STUDY
 from useevents.collection.workflow.allowlist import set_standing
 from useevents.collection.workflow.quizzes import failed_quizzes, reset_quizzes
-from useevents.collection.workflow.workers import ensure_worker
+from useevents.collection.workflow.workers import ensure_worker, name_of, pseudonym_of
 from useevents.converters.columns import Columns
 from useevents.errors import UserError
 from useevents.events import MAX_NAME, one_line
@@ -45,6 +45,10 @@ class Table(Paged):
     suggested: Literal["allowed", "blocked"] | None = None
     order: Literal["name", "submitted", "waiting", "flagged", "acceptance", "time", "pay"] = "submitted"
     reverse: bool = False
+
+
+class Named(Parameters):
+    name: str = Field(max_length=MAX_NAME)
 
 
 class NewStanding(Parameters):
@@ -66,6 +70,7 @@ class NewAccess(Parameters):
 
 def attach_workers(app: web.Application) -> None:
     app.router.add_get("/dashboard/workers", view(Table, _table_page))
+    app.router.add_post("/dashboard/workers/pseudonym", action(Named, _pseudonym))
     app.router.add_post("/dashboard/workers/standing", action(NewStanding, _change_standing))
     # Base64 takes four bytes for every three.
     app.router.add_post("/dashboard/workers/import", action(WorkerList, _import, MAX_LIST_BYTES * 3 // 2))
@@ -76,13 +81,13 @@ def _table_page(study: Study, table: Table) -> str:
     advice = {suggestion.worker.id: suggestion for suggestion in suggestions(study)}
     rates = {earned.worker_id: earned.cents_per_hour for earned in hourly_pay(study).workers}
     flagged = flagged_counts_by_worker(study)
-    wanted = one_line(table.name).casefold()
+    wanted = name_of(study, one_line(table.name).casefold()).casefold()
 
     def is_wanted(worker: Worker) -> bool:
         return (
             table.standing in (None, worker.standing)
             and table.suggested in (None, advice[worker.id].standing if worker.id in advice else None)
-            and (wanted in worker.folded_name or wanted == worker.pseudonym)
+            and wanted in worker.folded_name
         )
 
     def place(row: WorkerSummary) -> tuple[bool, float]:
@@ -113,6 +118,10 @@ def _table_page(study: Study, table: Table) -> str:
         advice=advice,
         rates=rates if any(rates.values()) else {},
     )
+
+
+def _pseudonym(study: Study, asked: Named) -> dict[str, Any]:
+    return {"pseudonym": pseudonym_of(study, asked.name)}
 
 
 def _change_standing(study: Study, asked: NewStanding) -> dict[str, Any]:

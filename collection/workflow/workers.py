@@ -21,6 +21,18 @@ def find_worker(study: Study, name: str) -> Worker:
     raise UserError(f"There is no worker called '{name}'. {fix}")
 
 
+def name_of(study: Study, text: str) -> str:
+    """Of the worker whose pseudonym this is. Any other text is left as it is."""
+    worker = worker_called(study, text)
+    return worker.name if worker and worker.pseudonym == text else text
+
+
+def pseudonym_of(study: Study, text: str) -> str:
+    """Of the worker whose name this is. Any other text is left as it is."""
+    worker = worker_called(study, one_line(text).casefold())
+    return worker.pseudonym if worker else text
+
+
 def ensure_worker(study: Study, name: str) -> Worker:
     name = one_line(name)
     if not 0 < len(name) <= MAX_NAME:

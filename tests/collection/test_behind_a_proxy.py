@@ -8,11 +8,13 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import Error
+from playwright.sync_api import Error, expect
 
 from tests.support.prolific import new_id, rehearsal
-from tests.support.studies import Server, wait_until
+from tests.support.studies import Server, hand_in, wait_until
 from useevents.collection.prolific.publishing import Quote, publish
+from useevents.collection.store.claims import held_claim
+from useevents.collection.workflow.workers import find_worker
 
 NGINX = """
 daemon off; master_process off; pid {folder}/nginx.pid; error_log stderr; events {{}}
@@ -82,6 +84,24 @@ def neighbour(cookies):
             server.shutdown()
 
 
+def follow_one_worker(page, name):
+    """From the table to their work and back, and by a search for their events. Returns the addresses."""
+    page.locator("tr", has_text=name).get_by_role("link", name="1", exact=True).click()
+    expect(page.get_by_label("Worker", exact=True)).to_have_value(name)
+    with page.expect_navigation():
+        page.get_by_label("Stage").select_option("narration")
+    visited = [page.url]
+    page.locator(".sheet").get_by_role("link", name=name).click()
+    expect(page.locator("#table tbody b")).to_have_text([name])
+    visited.append(page.url)
+    page.get_by_role("link", name="Events", exact=True).click()
+    with page.expect_navigation(url=lambda url: "worker=" in url):
+        page.get_by_label("Worker", exact=True).fill(name)
+        page.keyboard.press("Enter")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    return [*visited, page.url]
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_no_secret_reaches_a_proxys_logs_or_another_port(name, tmp_path, monkeypatch, page):
     port, upstream, visited, heard = free_port(), free_port(), [], []
@@ -97,10 +117,12 @@ def test_no_secret_reaches_a_proxys_logs_or_another_port(name, tmp_path, monkeyp
                 page.get_by_role("button", name="I agree").click()
                 page.wait_for_selector("form.task")
                 visited.append(page.url)
+            hand_in(
+                on.study, held_claim(on.study, find_worker(on.study, submission.participant), "narration")
+            )
             page.goto(server.dashboard)
             page.get_by_role("link", name="Workers", exact=True).click()
-            page.wait_for_selector("#table")
-            visited.append(page.url)
+            visited += follow_one_worker(page, submission.participant)
         for url in [*links, *visited]:
             # Caddy's 502 has no body, which Chromium reports as a failure.
             with page.expect_response(lambda response: response.status == 502), suppress(Error):

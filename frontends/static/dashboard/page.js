@@ -55,11 +55,20 @@ async function bodyOf(form, submitter) {
   return body;
 }
 
+// Proxies log addresses, so a worker's name, which may be their Prolific id, goes there as their pseudonym.
+async function filterBy(form, field) {
+  const query = new URLSearchParams(new FormData(form));
+  query.set(field.name, (await post("/dashboard/workers/pseudonym", { name: field.value })).pseudonym);
+  location.assign(`?${query}`);
+}
+
 main.addEventListener("submit", async (event) => {
   const form = event.target;
-  if (!form.dataset.post) return;
+  const named = form.querySelector("[data-names-worker]");
+  if (!form.dataset.post && !named?.value) return;
   event.preventDefault();
   try {
+    if (named) return await filterBy(form, named);
     const { message } = await post(form.dataset.post, await bodyOf(form, event.submitter));
     await refresh();
     toast(message);
