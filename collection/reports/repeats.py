@@ -3,7 +3,7 @@
 from useevents.collection.reports.diversity import verb_of
 from useevents.collection.store.repeats import told_of
 from useevents.collection.study.folder import Study
-from useevents.converters.names import name_key, stem
+from useevents.converters.names import name_key, stem, stems, words
 from useevents.events import MAX_NAME, MAX_PHRASE
 from useevents.frontends.answers import Answers
 
@@ -16,5 +16,11 @@ def is_collected(study: Study, kind: str, answers: object) -> bool:
     return bool(verb) and any(
         stem(verb_of(told.phrase)) == verb and name_key(told.secondary) == name_key(second)
         for first, second in ((picked, invented), (invented, picked))
-        for told in told_of(study, first, kind)
+        for spelling in _spellings(first)
+        for told in told_of(study, spelling, kind)
     )
+
+
+def _spellings(name: str) -> set[str]:
+    """The index is of names as they were written, where 'The Mops' may be 'mop'."""
+    return {name, " ".join(words(name)), " ".join(stems(words(name)))}

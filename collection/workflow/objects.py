@@ -10,12 +10,15 @@ from useevents.events import Thing, one_line
 
 
 def add_to_pool(study: Study, things: Sequence[Thing], source: str) -> tuple[int, int]:
-    """How many were new, and how many came out of retirement. Adding a file again changes nothing."""
+    """How many were new, and how many came out of retirement. Adding a file again changes nothing.
+
+    A name with no description stands for those of that name that the study has.
+    """
     wanted = {(thing.name.casefold(), thing.description): thing for thing in things}
     with study.transaction():
         known = [((one.name.casefold(), one.description), one) for one in all_objects(study)]
-        back = [one.id for key, one in known if one.retired and key in wanted]
-        present = {key for key, _ in known}
+        back = [one.id for key, one in known if one.retired and (key in wanted or (key[0], "") in wanted)]
+        present = {(name, text) for (name, description), _ in known for text in (description, "")}
         new = [thing for key, thing in wanted.items() if key not in present]
         set_retired(study, back, False)
         add_objects(study, study.random("objects", len(known)).sample(new, len(new)))

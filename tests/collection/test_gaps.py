@@ -116,7 +116,7 @@ def test_a_repeat_is_known_by_its_kind_objects_and_verb_while_it_counts(study):
     )
     typed = {"primary": "mop", "secondary_name": "The Decks", "phrase": "Gently swab the decks"}
     assert is_collected(study, "normal", typed)
-    assert is_collected(study, "normal", typed | {"primary": "deck", "secondary_name": "mop"})
+    assert is_collected(study, "normal", typed | {"primary": "deck", "secondary_name": "The Mops"})
     assert not is_collected(study, "failed", typed)
     for change in ({"phrase": "hit the deck"}, {"phrase": 3}, {"secondary_name": ""}, {"primary": "rag"}):
         assert not is_collected(study, "normal", typed | change)
