@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 from pydantic import Field, ValidationInfo, field_validator
 
 from useevents.events import KINDS, Grounding, Kind, Narration, Phrase, Record, Text, Thing, assemble_event
-from useevents.toml_records import read_toml
+from useevents.toml_records import fault_at, read_toml
 from useevents.world.simulation import execution_problems
 
 DATA_FOLDER = Path(__file__).parent / "data"
@@ -55,13 +55,13 @@ class NarrationTasks(Record):
     @classmethod
     def _has_sound_examples(cls, task: _Task, info: ValidationInfo) -> _Task:
         examples = task.examples_as(next(kind for kind in KINDS if kind == info.field_name))
-        for example in examples:
+        for number, example in enumerate(examples):
             if bool(example.secondary) != cls.has_secondary:
-                raise ValueError(
-                    f"“{example.phrase}” must have {'a' if cls.has_secondary else 'no'} secondary"
-                )
+                wanted = "a" if cls.has_secondary else "no"
+                raise fault_at(("examples", number), f"“{example.phrase}” must have {wanted} secondary")
         if problems := execution_problems(assemble_event("example", examples[0], task.draft)):
-            raise ValueError(f"the draft does not fit the first example. {problems[0].message}")
+            path = (int(part) if part.isdigit() else part for part in problems[0].field.split("."))
+            raise fault_at(("draft", *path), f"this does not fit the first example. {problems[0].message}")
         return task
 
     def variant(self, kind: Kind) -> Variant:

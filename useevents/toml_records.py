@@ -7,13 +7,26 @@ from typing import Any, TypeVar
 
 import tomlkit
 from pydantic import BaseModel, ValidationError
+from pydantic_core import InitErrorDetails
 
 from useevents.errors import UserError
 from useevents.files import read_text
 
 RecordT = TypeVar("RecordT", bound=BaseModel)
 _MARK = "the-line-of-the-fault"
-_PLAINER = {"missing": "this is missing", "extra_forbidden": "unknown key; correct or remove it"}
+_PLAINER = {
+    "missing": "this is missing",
+    "extra_forbidden": "unknown key; correct or remove it",
+    "tuple_type": "write a list in square brackets",
+}
+
+
+def fault_at(location: tuple[str | int, ...], message: str) -> ValidationError:
+    """For a validator to raise, so that the line named is that of a part of what it checks."""
+    detail = InitErrorDetails(
+        type="value_error", loc=location, input=None, ctx={"error": ValueError(message)}
+    )
+    return ValidationError.from_exception_data("TOML", [detail])
 
 
 def read_toml(path: Path, model: type[RecordT]) -> RecordT:

@@ -130,6 +130,8 @@ def test_a_setting_needs_objects_of_its_own(tmp_path):
             "3",
             "rules",
         ),
+        ("one_object.toml", 'held = "none"', 'held = "both"', "does not fit the first example"),
+        ("grounding.toml", "rules = []", 'rules = "Be kind."', "a list in square brackets"),
         ("grounding_quiz.toml", "answer = 1", "answer = 3", "from 0, for the first choice, to 2"),
         ("drafter_examples.toml", 'place = "gone"', 'place = "away"', "place"),
         ("drafter_examples.toml", 'observer = "{actor} wedges', 'observer = "He wedges', "{actor}"),
@@ -227,6 +229,8 @@ def test_objects_are_added_retired_and_brought_back(tmp_path):
         assert offered("c") == ["egg"] and hand_in(study, held)
         command("objects", "add", study.folder, more)
         assert sorted(offered("d")) == ["egg", "wok"]
+        more.write_text("name\nEgg\nKettle\n")
+        assert "Added 0 and brought back 1" in command("objects", "add", study.folder, more).stderr
 
 
 def test_a_backup_keeps_the_setting_and_the_wording(tmp_path):
