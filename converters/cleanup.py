@@ -1,6 +1,8 @@
 """Raw events to clean ones: each mistake is repaired and recorded, or the event is refused with a reason."""
 
 import hashlib
+import marshal
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +12,7 @@ from pydantic import ValidationError
 
 from useevents.converters.attributes import required_attributes
 from useevents.converters.columns import Columns
-from useevents.converters.event_rows import read_event_rows
+from useevents.converters.event_rows import EventRows
 from useevents.converters.extras import extras_in, without_extras
 from useevents.converters.final_objects import final_objects
 from useevents.converters.names import is_typo, name_key, words
@@ -23,6 +25,7 @@ from useevents.converters.raw_events import (
     raw_finals,
     raw_initials,
     text_of,
+    typed_id,
 )
 from useevents.converters.records import Row
 from useevents.converters.refusal import Refusal, Reject
@@ -39,9 +42,15 @@ from useevents.events import (
     content_json,
     one_line,
 )
+from useevents.parallel import mapped
+from useevents.progress import tracked
 from useevents.world.simulation import execution_problems
 
 T = TypeVar("T")
+Convert = Callable[[Any], T]
+_Job = str | tuple[Convert[T], bytes]
+"""A row's problem, or its conversion and its marshalled record, which may be too deep to pickle."""
+_CHUNK = 200
 
 _KINDS = {kind: kind for kind in KINDS} | {"fail": "failed", "failure": "failed"}
 _HELD = {held: held for held in ("primary", "secondary", "either", "both", "none")} | {"nothing": "none"}
@@ -59,24 +68,47 @@ def clean_file(path: Path) -> tuple[list[Event], list[Reject]]:
 
 
 def convert_records(
-    path: Path, convert: Callable[[Any], T], columns: Columns
+    path: Path,
+    convert: Convert[T],
+    columns: Columns,
+    instead: Callable[[str | None], Convert[T] | None] = lambda _: None,
 ) -> Iterator[tuple[Row, T | Reject]]:
-    """What `convert` makes of each row of a file. Of those with one id, the first usable one stays."""
+    """What `convert` makes of each row of a file. Of those with one id, the first usable one stays.
+
+    `instead` may choose another conversion by a record's id. Conversions may run in other processes.
+    """
+    rows = EventRows(path, columns)
+    under_way: deque[tuple[Row, str | None]] = deque()
     taken: dict[str, str] = {}
-    for row, record in read_event_rows(path, columns):
-        identifier = None
-        with suppress(Refusal):
-            identifier = record_id(record)
-        try:
-            if row.problem:
-                raise Refusal(row.problem)
-            outcome = convert(record)
+
+    def jobs() -> Iterator[_Job[T]]:
+        for row, record in rows:
+            identifier = None
+            with suppress(Refusal):
+                identifier = record_id(record)
+            under_way.append((row, identifier))
+            yield row.problem or (instead(identifier) or convert, marshal.dumps(record))
+
+    for outcome in tracked(mapped(_converted, jobs(), _CHUNK), f"Going through {path.name}", len(rows)):
+        row, identifier = under_way.popleft()
+        if not isinstance(outcome, Refusal):
             identifier = outcome.id if isinstance(outcome, Event) else identifier
             if identifier and taken.setdefault(identifier, row.where) != row.where:
-                raise Refusal(f"{taken[identifier]} has the same id; delete one, or give each its own id")
+                outcome = Refusal(f"{taken[identifier]} has the same id; delete one, or give each its own id")
+        if isinstance(outcome, Refusal):
+            yield row, Reject(identifier, str(outcome), row.where, row.record)
+        else:
             yield row, outcome
-        except Refusal as refusal:
-            yield row, Reject(identifier, str(refusal), row.where, row.record)
+
+
+def _converted(job: _Job[T]) -> T | Refusal:
+    if isinstance(job, str):
+        return Refusal(job)
+    convert, record = job
+    try:
+        return convert(marshal.loads(record))
+    except Refusal as refusal:
+        return Refusal(str(refusal))  # Without its traceback, which would keep every value alive.
 
 
 def clean_record(record: Any) -> Event:
@@ -99,7 +131,7 @@ def describe_problems(problems: Sequence[Problem]) -> str:
 
 
 def record_id(record: Any) -> str | None:
-    return one_line(text_of("id", event_fields(record).get("id"))) or None
+    return one_line(text_of("id", typed_id(record))) or None
 
 
 def read_kind(fields: Mapping[str, Any], log: RepairLog) -> str:

@@ -67,6 +67,7 @@ class Columns:
                 raise UserError(f"--column '{option}' is not THEIRS=OURS. Write, say, --column 'Word=name'.")
             self._mapped[_exact(theirs)] = column_key(ours)
         self._unmet = set(self._mapped)
+        self._cell_keys: dict[str, str] = {}
         self._read: dict[str, None] = {}
         self._ignored: dict[str, None] = {}
         self.remarks: list[str] = []
@@ -85,6 +86,10 @@ class Columns:
         if unknown := [ours for ours in self._mapped.values() if ours and not is_column(ours)]:
             raise UserError(f"--column names the field '{unknown[0]}', which is not one of {expected}.")
 
+    @property
+    def are_met(self) -> bool:
+        return not self._unmet
+
     def require_met(self, where: object) -> None:
         if self._unmet:
             found = listing(self._read | self._ignored)
@@ -93,8 +98,11 @@ class Columns:
     def cells(self, record: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
         """The title, key and value of each cell but those that the user left out or chose another for."""
         for title, value in record.items():
-            self._unmet.discard(mapped := self._as_mapped(title))
-            if (key := self.key(title)) and (mapped in self._mapped or not self.is_chosen(key)):
+            if title not in self._cell_keys:
+                self._unmet.discard(mapped := self._as_mapped(title))
+                is_taken = mapped not in self._mapped and self.is_chosen(self.key(title))
+                self._cell_keys[title] = "" if is_taken else self.key(title)
+            if key := self._cell_keys[title]:
                 yield title, key, value
             else:
                 self.ignore(title, value)

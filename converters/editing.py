@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from useevents.converters.attributes import required_attributes
@@ -33,6 +34,7 @@ def edit_column(field: str) -> str:
     )
 
 
+@lru_cache(maxsize=1024)
 def is_editable(column: str) -> bool:
     return column in (*TEXT_COLUMNS, "final") or bool(_INITIAL.fullmatch(column) or _FINAL.fullmatch(column))
 

@@ -1,6 +1,9 @@
 """A file's records of narrations or events, under our own titles, with no column dropped in silence."""
 
+import marshal
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +18,11 @@ from useevents.converters.refusal import Refusal
 from useevents.converters.tables import read_rows
 from useevents.errors import UserError
 from useevents.events import KINDS, Event
+from useevents.parallel import chunks
+from useevents.progress import tracked
 
 _EXPECTED = "the columns id, kind, phrase, narration, primary_name, secondary_name and so on"
+_PACKED_TOGETHER = 500
 _OBJECTS = ("primary", "secondary", "final")
 _KNOWN_ELSEWHERE = {"narrator", "grounder", "drafter", "repairs", "provenance"}
 # A title with one of these words is probably meant for one of our fields.
@@ -30,17 +36,43 @@ _TELLING_WORDS = {
 _SECOND_OBJECT_WORDS = {"instrument", "item2", "obj2", "object2", "second", "target", "tool", "with"}
 
 
-def read_event_rows(path: Path, columns: Columns) -> Iterator[tuple[Row, Any]]:
-    """Each row as written, with its record as cleanup should read it. The row says if there is a problem."""
-    columns.require_fields(
-        lambda key: is_event_column(key) or is_event_column(f"final_{key}") or is_extra_column(key), _EXPECTED
-    )
-    rows = unwrapped(list(read_rows(path, is_event_column, _EXPECTED, columns)), is_event_column)
-    if not rows:
-        raise UserError(f"{path} holds no records. Write one on each line or row.")
-    status = status_column((row.record for row in rows), columns)
-    for row in rows:
-        record = row.record
+class EventRows:
+    """Each row as written, with its record as cleanup should read it. The row says if there is a problem.
+
+    A fault of the whole file is raised at once, before any row can have been used.
+    """
+
+    def __init__(self, path: Path, columns: Columns) -> None:
+        columns.require_fields(
+            lambda key: is_event_column(key) or is_event_column(f"final_{key}") or is_extra_column(key),
+            _EXPECTED,
+        )
+        self._columns, self._count = columns, 0
+        self._status: str | None = None
+        self._packed: list[bytes] = []
+        """As bytes, rows take a quarter of the memory. Unlike pickle, marshal goes as deep as JSON does."""
+        rows = read_rows(path, is_event_column, _EXPECTED, columns)
+        rows = chain(unwrapped(list(islice(rows, 2)), is_event_column), rows)
+        for chunk in chunks(tracked(rows, f"Reading {path.name}"), _PACKED_TOGETHER):
+            self._status = self._status or status_column((row.record for row in chunk), columns)
+            self._packed.append(marshal.dumps([tuple(row) for row in chunk]))
+            self._count += len(chunk)
+        if not self._count:
+            raise UserError(f"{path} holds no records. Write one on each line or row.")
+        if not columns.are_met and not any(columns.are_met for _ in self):
+            columns.require_met(path)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[tuple[Row, Any]]:
+        for chunk in self._packed:
+            yield from map(self._with_record, map(Row._make, marshal.loads(chunk)))
+        if self._status:
+            self._columns.read(self._status)
+
+    def _with_record(self, row: Row) -> tuple[Row, Any]:
+        record, columns, status = row.record, self._columns, self._status
         if isinstance(record, dict) and not row.problem:
             try:
                 record, left_out = from_paper(answers_of(record, columns))
@@ -51,10 +83,12 @@ def read_event_rows(path: Path, columns: Columns) -> Iterator[tuple[Row, Any]]:
                     raise Refusal(f"its {status} is {found}; to take it anyway, add --column '{status}='")
             except Refusal as refusal:
                 row = row._replace(problem=str(refusal))
-        yield row, record
-    if status:
-        columns.read(status)
-    columns.require_met(path)
+        return row, record
+
+
+@lru_cache(maxsize=4096)
+def _is_read(key: str, is_clean: bool) -> bool:
+    return is_extra_column(key) or (key in Event.model_fields if is_clean else is_event_column(key))
 
 
 def _read(record: dict[str, Any], columns: Columns) -> dict[str, Any]:
@@ -62,7 +96,7 @@ def _read(record: dict[str, Any], columns: Columns) -> dict[str, Any]:
     others = []
     is_clean = "format_version" in record
     for title, key, value in columns.cells(record):
-        if is_extra_column(key) or (key in Event.model_fields if is_clean else is_event_column(key)):
+        if _is_read(key, is_clean):
             columns.read(title)
             value = _parts(key, value, columns) if field_named(key) in _OBJECTS and not is_clean else value
             if read.setdefault(key, value) != value:

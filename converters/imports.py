@@ -1,11 +1,11 @@
 """Narrations and events that were collected elsewhere."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from useevents.converters.cleanup import (
+    Convert,
     clean_record,
     convert_records,
     read_kind,
@@ -30,48 +30,35 @@ class Known(NamedTuple):
     row: Row
 
 
-@dataclass
-class Imported:
-    narrations: list[tuple[str | None, Narration]] = field(default_factory=list)
-    """Each with the id that it had in the file, if any."""
-    events: list[Event] = field(default_factory=list)
-    extras: dict[Narration, tuple[Extra, ...]] = field(default_factory=dict)
-    """The narrations' extra fields. An event holds its own."""
-    known: list[Known] = field(default_factory=list)
-    rejects: list[Reject] = field(default_factory=list)
+class Told(NamedTuple):
+    id: str | None
+    narration: Narration
+    extras: tuple[Extra, ...]
 
 
-def read_import(
-    path: Path,
-    columns: Columns | None = None,
-    is_known: Callable[[str], bool] = lambda _: False,
-    *,
-    only_known: bool = False,
-) -> Imported:
+Outcome = Event | Told | Known | Reject
+
+
+def import_outcomes(
+    path: Path, columns: Columns, known_ids: Container[str] = (), *, only_known: bool = False
+) -> Iterator[Outcome]:
     """A file's narrations, raw events and clean events, which may be mixed."""
-    imported = Imported()
 
-    def convert(record: Any) -> Event | tuple[str | None, Narration] | dict[str, Any]:
-        if (identifier := record_id(record)) and is_known(identifier):
-            return dict(record)
-        if only_known:
-            raise Refusal("the study has no event with this id; to add it, import it without --update")
-        read = narration_or_event(record)
-        if not isinstance(read, Event):
-            with refusing_invalid():
-                imported.extras[read[1]] = extras_in(record)
-        return read
+    def instead(identifier: str | None) -> Convert[Event | Told | dict[str, Any]] | None:
+        return dict if identifier and identifier in known_ids else _refuse_new if only_known else None
 
-    for row, outcome in convert_records(path, convert, columns or Columns()):
-        if isinstance(outcome, Reject):
-            imported.rejects.append(outcome)
-        elif isinstance(outcome, Event):
-            imported.events.append(outcome)
-        elif isinstance(outcome, dict):
-            imported.known.append(Known(str(record_id(outcome)), outcome, row))
-        else:
-            imported.narrations.append(outcome)
-    return imported
+    for row, outcome in convert_records(path, _new_work, columns, instead):
+        yield Known(str(record_id(outcome)), outcome, row) if isinstance(outcome, dict) else outcome
+
+
+def _new_work(record: Any) -> Event | Told | dict[str, Any]:
+    read = narration_or_event(record)
+    with refusing_invalid():
+        return read if isinstance(read, Event) else Told(*read, extras_in(record))
+
+
+def _refuse_new(_: Any) -> NoReturn:
+    raise Refusal("the study has no event with this id; to add it, import it without --update")
 
 
 def narration_or_event(record: Any) -> Event | tuple[str | None, Narration]:

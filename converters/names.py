@@ -25,15 +25,31 @@ _AMOUNTS = {
     "pool", "puddle", "set", "sheet", "slice", "stack",
 }  # fmt: skip
 _AFTER_NOUN = re.compile(r"full|made|ablaze|broken|stuck|containing|holding|\w{2,}[^e]ed|tied|\d+|[a-z]")
+_MARKS = re.compile(r"[\u0300-\u036f]|['’]s\b")
+_WORD = re.compile(r"(?:[^\W_]|[^\x00-\xbf\u2000-\u206f\s])+")
+_ASCII_WORDS = "".join(letter.lower() if letter.isalnum() else " " for letter in map(chr, range(128)))
+_LONGEST_NAME = 60
 _KEYBOARD_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
 
 
 def words(text: str) -> Words:
     """The words of a text, without letter case, accents, punctuation, possessives or articles."""
-    plain = re.sub(r"[\u0300-\u036f]|['’]s\b", "", unicodedata.normalize("NFKD", text).casefold())
-    found = re.findall(r"(?:[^\W_]|[^\x00-\xbf\u2000-\u206f\s])+", plain)
+    return _short_words(text) if len(text) < _LONGEST_NAME else _words(text)
+
+
+@lru_cache(maxsize=1 << 12)
+def _short_words(text: str) -> Words:
+    """An event's names are asked for again and again."""
+    return _words(text)
+
+
+def _words(text: str) -> Words:
+    if text.isascii() and "'" not in text:
+        found = text.translate(_ASCII_WORDS).split()
+    else:
+        found = _WORD.findall(_MARKS.sub("", unicodedata.normalize("NFKD", text).casefold()))
     # The last word is never an article: "potion A" is not "potion".
-    return (*(word for word in found[:-1] if word not in _ARTICLES), *found[-1:])
+    return (*[word for word in found[:-1] if word not in _ARTICLES], *found[-1:])
 
 
 @lru_cache(maxsize=1 << 16)
@@ -56,6 +72,7 @@ def name_key(name: str) -> str:
     return "".join(stems(words(name))) or name
 
 
+@lru_cache(maxsize=1 << 12)
 def nouns(name: str) -> Words:
     """The stem of the noun in each part of a name, main one first: pot and stew in 'big pot of hot stew'."""
     parts: list[list[str]] = [[]]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 # Words that make a phrase say something about an attribute, instead of naming one.
 _GRAMMAR = """
@@ -64,6 +65,7 @@ def says_destroyed(text: str) -> bool:
     return _GONE.fullmatch(_SUBJECT.sub("", text.casefold().strip(" .!"))) is not None
 
 
+@lru_cache(maxsize=4096)
 def is_plain_attribute(attribute: str) -> bool:
     if (len(attribute) == 1 and attribute.isascii()) or set(attribute.split("-")) in _OPPOSITES:
         return False

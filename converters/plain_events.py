@@ -72,11 +72,12 @@ def _prose(event: Event) -> Iterator[tuple[str, str]]:
 def _retells(alternate: str, event: Event) -> bool:
     if _REFERS_BACK.match(alternate):
         return False
+    is_remark = len(alternate.split()) <= 6 or _ABOUT_THE_TASK.search(alternate)
+    if not is_remark or _SECOND_PERSON.search(alternate):
+        return True
     names = (thing.name for thing in event.objects.values())
     told = stems(words(" ".join([event.narration, event.phrase, *names])))
-    shared = set(stems(words(alternate))).intersection(told) - GRAMMAR
-    is_remark = len(alternate.split()) <= 6 or _ABOUT_THE_TASK.search(alternate)
-    return bool(shared or _SECOND_PERSON.search(alternate) or not is_remark)
+    return bool(set(stems(words(alternate))).intersection(told) - GRAMMAR)
 
 
 def _attributes(typed: tuple[str, ...], together: tuple[str, ...]) -> Iterator[str]:
@@ -116,7 +117,8 @@ def _name_fault(event: Event, final: FinalObject) -> str | None:
         return None
     added = final.name.casefold()
     for name in before:  # An object's own name may be anything.
-        added = re.sub(rf"(?<!\w){re.escape(name.casefold())}(?!\w)", "_", added)
+        if name.casefold() in added:
+            added = re.sub(rf"(?<!\w){re.escape(name.casefold())}(?!\w)", "_", added)
     parts = words(added)
     if not words(final.name) or _NOT_IN_NAMES.search(added) or _REFERENCE.fullmatch(" ".join(parts)):
         is_plain = False

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from useevents.converters.columns import Columns, column_key
@@ -20,10 +21,10 @@ _STATUSES = {
 
 def status_column(records: Iterable[Any], columns: Columns) -> str | None:
     """The title of the column that holds a platform's verdicts, if there is one."""
+    is_status = cache(lambda title: columns.key(title) in _STATUS_COLUMNS)
     for record in records:
-        for title, value in record.items() if isinstance(record, dict) else ():
-            is_status = columns.key(title) in _STATUS_COLUMNS and isinstance(value, str)
-            if is_status and column_key(value) in _STATUSES:
+        for title in filter(is_status, record) if isinstance(record, dict) else ():
+            if isinstance(value := record[title], str) and column_key(value) in _STATUSES:
                 return str(title)
     return None
 

@@ -87,12 +87,10 @@ def event_fields(record: Any) -> dict[str, Any]:
         raise Refusal("the record is not a JSON object with an event's fields")
     fields: dict[str, Any] = {}
     parts: dict[tuple[str, int], dict[str, Any]] = defaultdict(dict)
-    for title, value in record.items():
-        if path := field_path(column_key(str(title))):
-            field, number, part = path
-            target, key = (parts[field, number], part) if part else (fields, field)
-            if target.setdefault(key, value) != value:
-                raise Refusal(f"{title} is given twice, under different spellings")
+    for title, owner, key in _layout(tuple(record)):
+        value = record[title]
+        if (parts[owner] if owner else fields).setdefault(key, value) != value:
+            raise Refusal(f"{title} is given twice, under different spellings")
     for role in ROLES:
         if (role, 0) in parts:
             fields[role] = _unpacked(role, fields.get(role)) | parts[role, 0]
@@ -102,8 +100,28 @@ def event_fields(record: Any) -> dict[str, Any]:
     return fields
 
 
+def typed_id(record: Any) -> Any:
+    """What `event_fields` would give as the id, without the work on the rest."""
+    titles = _id_titles(tuple(record)) if isinstance(record, dict) else ()
+    return record[titles[0]] if titles else None
+
+
+@lru_cache(maxsize=256)
+def _layout(titles: tuple[Any, ...]) -> list[tuple[Any, tuple[str, int] | None, str]]:
+    """Each title that is read, the object that it is a part of, if any, and its field."""
+    paths = ((title, *path) for title in titles if (path := field_path(column_key(str(title)))))
+    return [(title, (field, number) if part else None, part or field) for title, field, number, part in paths]
+
+
+@lru_cache(maxsize=256)
+def _id_titles(titles: tuple[Any, ...]) -> list[Any]:
+    return [title for title, owner, key in _layout(titles) if not owner and key == "id"]
+
+
 def text_of(field: str, value: Any) -> str:
     """A field as text. A list of texts is what a comma-separated field was meant to be."""
+    if type(value) is str and value.isascii() and len(value) <= MAX_TEXT and value[:1] not in ("#", "E"):
+        return value
     if isinstance(value, list) and field.endswith(_LISTS) and all(isinstance(v, str) for v in value):
         value = ", ".join(value)
     if value is None or value != value:  # pandas writes an empty cell as NaN.

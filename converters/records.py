@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from useevents.converters.columns import IsColumn, column_key
 from useevents.errors import UserError
 from useevents.files import MAX_FILE_BYTES, numbered_lines, parse_json, read_text
 
+_PARQUET_BATCH = 1000
 FENCE = re.compile(r"```\w*\s*")  # Left over from pasting out of a chat or a Markdown page.
 
 
@@ -45,19 +47,19 @@ def parquet_rows(path: Path) -> Iterator[Row]:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if sum(group.total_byte_size for group in groups) > MAX_FILE_BYTES:
                 raise UserError(f"{path} unpacks to over {MAX_FILE_BYTES >> 30} GiB. Split it into parts.")
-            records = file.read().to_pylist()
+            records = (record for batch in file.iter_batches(_PARQUET_BATCH) for record in batch.to_pylist())
+            for number, record in enumerate(records, 1):
+                # Rejects are written as JSON, which has no dates or bytes.
+                yield Row(f"row {number}", json.loads(json.dumps(record, default=str)))
     except pyarrow.ArrowException:
         raise UserError(f"{path} is damaged or not Parquet. Save it again.") from None
-    # Rejects are written as JSON, which has no dates or bytes.
-    return (
-        Row(f"row {n}", json.loads(json.dumps(record, default=str))) for n, record in enumerate(records, 1)
-    )
 
 
 def json_rows(path: Path) -> Iterator[Row]:
     """One JSON document, or else JSON lines, of which a bad one spoils only itself."""
-    lines = [(number, line) for number, line in numbered_lines(path) if not FENCE.fullmatch(line)]
-    first = lines[0][1].strip() if lines else ""
+    lines = ((number, line) for number, line in numbered_lines(path) if not FENCE.fullmatch(line))
+    opening = list(islice(lines, 1))
+    first = opening[0][1].strip() if opening else ""
     if not first.endswith("}"):
         text = read_text(path)
         if first == "{":  # Indented records one after another, as jq prints them.
@@ -71,7 +73,7 @@ def json_rows(path: Path) -> Iterator[Row]:
             records = value if isinstance(value, list) else [value]
             yield from (Row(f"record {number}", record) for number, record in enumerate(records, 1))
             return
-    for number, line in lines:
+    for number, line in chain(opening, lines):
         try:
             row = Row(f"line {number}", parse_json(line.strip("\ufeff").rstrip().rstrip(","), "the line"))
         except UserError as error:

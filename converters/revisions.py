@@ -54,6 +54,13 @@ def revised(record: dict[str, Any], versions: Sequence[Event]) -> Revision:
     return with_new(changed) if is_stale else Revision(event, False)
 
 
+def is_unchanged(record: dict[str, Any], event: Event) -> bool:
+    """A quick test for a row of the exported table that was left alone, as most are."""
+    flat = flat_event(event)
+    cells = {column: cell for column, cell in record.items() if column != "id"}
+    return all(cell == flat.get(column, "") for column, cell in cells.items()) and _is_flat(cells)
+
+
 def _is_flat(cells: dict[str, Any]) -> bool:
     """Whether it has columns of the exported table, in which a final object is known by its key."""
     if not all(is_editable(column) and isinstance(cell, str) for column, cell in cells.items()):

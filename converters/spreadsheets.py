@@ -2,20 +2,27 @@
 
 import csv
 import re
+import tempfile
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from useevents.errors import UserError
 from useevents.files import MAX_FILE_BYTES, atomic_file
+from useevents.progress import tracked
 
 MAX_COLUMNS = 1000
 
 Grid = list[tuple[str, list[str]]]
 """The rows that are not blank, each with its place in the file."""
 
+_BLOCK_BYTES = 1 << 22
+_EMPTY_CELL = re.compile(rb'<c r="[^>]*+>(?:(?<=/>)|</c>)')
+_EMPTY_ROW = re.compile(rb'<row r="[^>]*+>(?:(?<=/>)|</row>)')
+_UNPLACED = re.compile(rb'<(?:c|row)(?! r=")[\s/>]')
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
 
 
@@ -41,29 +48,57 @@ def workbook_sheets(path: Path) -> dict[str, Grid]:
     import openpyxl  # Slow to import, and most files are not workbooks.
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                raise UserError(f"{path} unpacks to over {MAX_FILE_BYTES >> 30} GiB. Split it into parts.")
         # openpyxl warns about styles and extensions, which do not bear on the values.
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        with tempfile.TemporaryFile() as file, warnings.catch_warnings(action="ignore"):
+            _copy_without_empty_cells(path, file)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             return {sheet.title: _grid(sheet) for sheet in book if sheet.sheet_state == "visible"}
-    except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, KeyError, SyntaxError, TypeError, ValueError):
         raise UserError(
             f"{path} is damaged, locked or not a workbook. Save it again as xlsx or CSV."
         ) from None
 
 
+def _copy_without_empty_cells(path: Path, file: IO[bytes]) -> None:
+    """A border or a colour on whole columns stores millions of cells, and openpyxl would build each."""
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(file, "w") as copy:
+        if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+            raise UserError(f"{path} unpacks to over {MAX_FILE_BYTES >> 30} GiB. Split it into parts.")
+        for name in dict.fromkeys(archive.namelist()):
+            with archive.open(name) as source, copy.open(name, "w") as target:
+                rest = b""
+                while block := source.read(_BLOCK_BYTES):
+                    xml = rest + block
+                    cut = xml.rfind(b"<row ") if b"<row " in block else len(xml)
+                    target.write(_without_empty_cells(xml[:cut]))
+                    rest = xml[cut:]
+                target.write(_without_empty_cells(rest))
+
+
+def _without_empty_cells(xml: bytes) -> bytes:
+    # A cell or row that does not give its place has it from those before it, which must then stay.
+    if b"<row " not in xml or b"<![CDATA[" in xml or _UNPLACED.search(xml):
+        return xml
+    return _EMPTY_ROW.sub(b"", _EMPTY_CELL.sub(b"", xml))
+
+
 def _grid(sheet: Any) -> Grid:
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
-    rows = [(f"row {number}", [*map(_shown, row[:MAX_COLUMNS])]) for number, row in enumerate(sheet.rows, 1)]
+    rows: Grid = []
+    for number, row in enumerate(tracked(sheet.rows, "Reading rows"), 1):
+        if any(cells := [*map(_shown, row[:MAX_COLUMNS])]):
+            rows.append((f"row {number}", cells))
     width = max((len(cells) for _, cells in rows), default=0)
-    return [(where, cells + [""] * (width - len(cells))) for where, cells in rows if any(cells)]
+    for _, cells in rows:
+        cells += [""] * (width - len(cells))
+    return rows
 
 
 def _shown(cell: Any) -> str:
     """A cell as the spreadsheet shows it: 007 is stored as 7 with the format 000."""
     value = cell.value
+    if isinstance(value, str):
+        return unguard(value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float) and value % 1 == 0:

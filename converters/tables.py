@@ -1,11 +1,10 @@
 """Users' lists of records, whether saved as CSV, TSV, xlsx, JSON or JSON lines."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from useevents.converters.columns import Columns, IsColumn, column_key, listing
@@ -17,6 +16,7 @@ from useevents.files import read_text
 MAX_TITLE_ROWS = 50
 SEPARATORS = ",;\t|"
 
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _WORKBOOKS = {".xlsx", ".xlsm"}
 _JSON = {".json", ".jsonl", ".ndjson"}
 _UNREADABLE = {".xls", ".xlsb", ".ods", ".numbers", ".zip", ".gz", ".docx", ".pdf"}
@@ -56,7 +56,7 @@ def read_rows(
     text = _text(path)
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         return json_rows(path)
-    return _table_rows(path, list(_split(path, text, _separator(path, text, known))), known, expected)
+    return _table_rows(path, _split(path, text, _separator(path, text, known)), known, expected)
 
 
 def read_cells(path: Path, comment: re.Pattern[str]) -> Grid:
@@ -74,14 +74,14 @@ def _text(path: Path) -> str:
 
 
 def _split(path: Path, text: str, separator: str, strict: bool = True) -> Iterator[tuple[str, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    # Not a StringIO, which would hold the text again at four bytes a character.
+    lines = (found[0] for found in _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     start = 1
     try:
         for cells in reader:
             if any(map(str.strip, cells)) and not FENCE.fullmatch(cells[0]):
-                yield f"line {start}", [unguard(cell) for cell in cells]
+                yield f"line {start}", [cell and unguard(cell) for cell in cells]
             start = reader.line_num + 1
     except csv.Error as error:
         raise UserError(
@@ -116,7 +116,11 @@ def _header(grid: Grid, known: Known) -> tuple[int, int]:
     return merits[index][0], index
 
 
-def _table_rows(path: Path, grid: Grid, known: Known, expected: str) -> Iterator[Row]:
+def _table_rows(
+    path: Path, rows: Iterable[tuple[str, list[str]]], known: Known, expected: str
+) -> Iterator[Row]:
+    rest = iter(rows)
+    grid = list(islice(rest, MAX_TITLE_ROWS + 1))
     count, index = _header(grid, known)
     header = grid[index][1] if grid else []
     if not count:
@@ -131,7 +135,7 @@ def _table_rows(path: Path, grid: Grid, known: Known, expected: str) -> Iterator
         raise UserError(f"{path} has two columns called {twice[0]}. Rename or delete one.")
     named = max(position for position, title in enumerate(header, 1) if title)
     titles = [title or f"column {position}" for position, title in enumerate(header, 1)]
-    for where, cells in grid[index + 1 :]:
+    for where, cells in chain(grid[index + 1 :], rest):
         if len(cells) > len(header) and any(cells[named:]):
             problem = "the row has more cells than the header; put text with a separator in quotation marks"
             yield Row(where, cells, problem)

@@ -54,6 +54,7 @@ def is_no_answer(text: str) -> bool:
     return len(text) < 40 and _NO_ANSWER.fullmatch(text) is not None
 
 
+@lru_cache(maxsize=1024)
 def says_nothing_new(text: str) -> bool:
     """Whether an optional answer only says to leave things as they are: 'stays the same', 'not needed'."""
     said = set(words(text)) if len(text) < 80 else {text}
@@ -90,6 +91,8 @@ def split_attributes(text: str | Iterable[str], sign: str = "+") -> tuple[str, .
 
 def without_markup(text: str) -> str:
     """Text as a web form's owner saw it, before the form turned ' into &#39; and new lines into tags."""
+    if "<" not in text and "&" not in text and "\\" not in text:
+        return text
     text = _STYLE_TAG.sub("", _BREAK_TAG.sub(" ", text))
     return _ENTITY.sub(
         lambda match: html.unescape(match[0].replace("&amp;", "&", match[0].count(";") - 1)), text

@@ -1,5 +1,6 @@
 """Reading users' text files, and writing outputs whole or not at all."""
 
+import io
 import json
 import os
 import tempfile
@@ -14,16 +15,24 @@ MAX_FILE_BYTES = 1 << 30
 
 
 def read_text(path: Path) -> str:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise UserError(f"{path} is over the limit of {MAX_FILE_BYTES >> 30} GiB. Split it into parts.")
+    _require_within_limit(path)
     data = path.read_bytes()
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UserError(
-            f"{path} is not UTF-8 text (line {line}). Save it as UTF-8; in Excel, choose 'CSV UTF-8'."
-        ) from None
+        raise _not_text(path, error) from None
+
+
+def _require_within_limit(path: Path) -> None:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise UserError(f"{path} is over the limit of {MAX_FILE_BYTES >> 30} GiB. Split it into parts.")
+
+
+def _not_text(path: Path, error: UnicodeDecodeError, lines_before: int = 0) -> UserError:
+    line = lines_before + error.object.count(b"\n", 0, error.start) + 1
+    return UserError(
+        f"{path} is not UTF-8 text (line {line}). Save it as UTF-8; in Excel, choose 'CSV UTF-8'."
+    )
 
 
 def parse_json(text: str, where: str) -> Any:
@@ -44,9 +53,16 @@ def read_json(path: Path) -> Any:
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. Not splitlines(): JSON strings may hold U+2028."""
-    lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    """The lines that are not blank, each read when it is wanted."""
+    _require_within_limit(path)
+    number = 0
+    with path.open("rb") as file, io.TextIOWrapper(file, json.detect_encoding(file.peek(4))) as lines:
+        try:
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    yield number, line.removesuffix("\n")
+        except UnicodeDecodeError as error:
+            raise _not_text(path, error, number) from None
 
 
 def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:

@@ -39,6 +39,10 @@ def item_by_event_id(db: Database, event_id: str) -> Item | None:
     return db.record(Item, "SELECT * FROM items WHERE event_id = ?", event_id)
 
 
+def event_ids(db: Database) -> set[str]:
+    return set(db.column("SELECT event_id FROM items"))
+
+
 def was_imported(db: Database, digest: str) -> bool:
     return db.exists("SELECT 1 FROM items WHERE import_digest = ?", digest)
 

@@ -1,33 +1,41 @@
-"""Importing records whose ids the study has already."""
+"""Importing a file, some of whose ids the study may have already."""
 
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
+from useevents.collection.store.events import usable_event
 from useevents.collection.store.extras import extras_of_event
+from useevents.collection.store.items import event_ids
 from useevents.collection.study.folder import Study
-from useevents.collection.transfer.importing import batches, import_digest
+from useevents.collection.transfer.importing import batches, import_batch, import_digest
 from useevents.collection.workflow.edits import earlier_versions, editable, find_item, save_edit
 from useevents.converters.cleanup import refusing_invalid
+from useevents.converters.columns import Columns
 from useevents.converters.editing import changed_cells
 from useevents.converters.extras import EXTRA_PREFIX, extras_in, without_extras
-from useevents.converters.imports import Known, narration_or_event
-from useevents.converters.refusal import Refusal, Reject
-from useevents.converters.revisions import revised
+from useevents.converters.imports import Known, Told, import_outcomes, narration_or_event
+from useevents.converters.refusal import Refusal, Reject, Rejects
+from useevents.converters.revisions import is_unchanged, revised
 from useevents.events import Event
 
 
-def import_known(study: Study, known: Sequence[Known], *, update: bool) -> tuple[Counter[str], list[Reject]]:
-    """Counts `updated`, `repeats`, `stale` and `dropped`. Without `update`, a change is refused."""
-    counts: Counter[str] = Counter()
-    rejects = []
-    for batch in batches(known):
+def import_file(
+    study: Study, path: Path, columns: Columns, *, approve: bool, update: bool
+) -> tuple[Counter[str], Rejects]:
+    """Counts as `import_work` does, and `updated`, `stale` and `dropped`. A change needs `update`."""
+    counts, rejects = Counter[str](), Rejects()
+    for batch in batches(import_outcomes(path, columns, event_ids(study), only_known=update)):
         with study.transaction():
             for one in batch:
-                try:
-                    counts.update(_import(study, one, update))
-                except Refusal as refusal:
-                    rejects.append(Reject(one.id, str(refusal), one.row.where, one.row.record))
+                if isinstance(one, Reject):
+                    rejects.add(one)
+                elif isinstance(one, Known):
+                    try:
+                        counts.update(_import(study, one, update))
+                    except Refusal as refusal:
+                        rejects.add(Reject(one.id, str(refusal), one.row.where, one.row.record))
+            counts += import_batch(study, [one for one in batch if isinstance(one, Event | Told)], approve)
     return counts, rejects
 
 
@@ -37,6 +45,8 @@ def _import(study: Study, known: Known, update: bool) -> list[str]:
         return ["dropped"]
     _require_same_extras(study, item.id, known)
     record = without_extras(known.record)
+    if (stored := usable_event(study, item.id)) and is_unchanged(record, stored):
+        return ["repeats"]
     if item.import_digest:
         with suppress(Refusal):  # The file that it first came from, whatever cleanup made of that.
             read = narration_or_event(record)

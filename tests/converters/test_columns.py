@@ -6,10 +6,10 @@ import pandas
 import pytest
 
 from tests.support.datasets import command, events, export
+from tests.support.imports import read_import
 from tests.support.raw_events import left, raw_event, write_jsonl
 from useevents.converters.cleanup import clean_file, clean_record
 from useevents.converters.columns import Columns
-from useevents.converters.imports import read_import
 from useevents.converters.objects import read_objects
 from useevents.converters.worker_lists import read_worker_names
 from useevents.errors import UserError

@@ -2,9 +2,9 @@ import pytest
 
 from tests.support.datasets import events, export
 from tests.support.events import make_event, one_object_event, thing
+from tests.support.imports import read_import
 from useevents.converters.cleanup import clean_file, clean_record
 from useevents.converters.editing import with_cells
-from useevents.converters.imports import read_import
 from useevents.converters.refusal import Refusal
 from useevents.converters.splits import split_events
 from useevents.world.simulation import simulate

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support.imports import read_import
 from tests.support.raw_events import left, raw_event, write_jsonl
 from useevents.converters.cleanup import clean_file, clean_record
-from useevents.converters.imports import read_import
 from useevents.converters.objects import read_objects
 from useevents.converters.spreadsheets import write_sheet
 from useevents.converters.tables import read_rows

@@ -12,6 +12,7 @@ import click
 
 from useevents.cli.group import cli
 from useevents.errors import UserError, storage_problem
+from useevents.parallel import use_every_core
 
 __all__ = ["cli", "main"]
 
@@ -24,6 +25,7 @@ def main() -> None:
     atexit.register(gc.freeze)  # Or the last collection would take longer than many a command.
     # Looking for them reads the list of every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    use_every_core()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

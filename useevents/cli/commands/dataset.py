@@ -7,6 +7,7 @@ import click
 
 from useevents.cli.group import AFRESH_HELP, ANY_PATH, EXISTING_FILE, EXISTING_FOLDER, cli, column_option
 from useevents.errors import UserError
+from useevents.progress import note, tracked, working
 
 
 @cli.command()
@@ -20,25 +21,24 @@ def clean(raw: Path, output: Path, mapped: tuple[str, ...]) -> None:
     """
     from useevents.converters.cleanup import clean_record, convert_records
     from useevents.converters.columns import Columns
-    from useevents.converters.refusal import Reject, nothing_read, save_rejects
+    from useevents.converters.refusal import Reject, Rejects
     from useevents.files import atomic_file
-    from useevents.progress import note
 
     rejects_path = output.parent / f"{output.stem}.rejects.jsonl"
     if any(path.exists() and path.samefile(raw) for path in (output, rejects_path)):
         raise UserError(f"That would overwrite {raw}. Give -o another name.")
     columns, counts = Columns(mapped), Counter[str]()
-    rejects: list[Reject] = []
-    with atomic_file(output) as events:
+    rejects = Rejects()
+    with atomic_file(output) as events, working("Cleaning"):
         for _, outcome in convert_records(raw, clean_record, columns):
             if isinstance(outcome, Reject):
-                rejects.append(outcome)
+                rejects.add(outcome)
             else:
                 events.write(outcome.model_dump_json() + "\n")
                 counts.update(kept=1, repaired=bool(outcome.repairs))
-        save_rejects(rejects, rejects_path)
+        rejects.save(rejects_path)
         if not counts["kept"]:
-            raise nothing_read(raw, rejects, rejects_path)
+            raise rejects.nothing_read(raw, rejects_path)
     note(columns.summary())
     note(f"Wrote {counts['kept']:,} events to {output}; {counts['repaired']:,} have repairs.")
     if rejects:
@@ -60,7 +60,6 @@ def split(events: Path, output: Path, seed: int | None, keep: Path | None, afres
     from useevents.converters.split_files import has_splits, write_splits
     from useevents.converters.splits import SPLITS
     from useevents.event_files import load_events
-    from useevents.progress import note
 
     if keep and afresh:
         raise UserError("--keep and --afresh are opposites. Give one of them.")
@@ -75,7 +74,10 @@ def split(events: Path, output: Path, seed: int | None, keep: Path | None, afres
         keep = output
     if seed is None:
         seed = (earlier and earlier.seed) or 0
-    divided, release = write_splits(load_events(events), output, seed=seed, keep=keep)
+    with working("Splitting"):
+        divided, release = write_splits(
+            tracked(load_events(events), "Reading events"), output, seed=seed, keep=keep
+        )
     note(f"Wrote {output}, {release}: {divided.sizes}.")
     if keep:
         note(f"The events of {keep} kept their splits.")
@@ -94,12 +96,13 @@ def publish(folder: Path, repo: str, public: bool, yes: bool) -> None:
     REPO is OWNER/NAME, and is created if need be. The token is HF_TOKEN, or the one that you logged in with.
     """
     from useevents.converters import publishing
-    from useevents.progress import note
 
-    upload = publishing.plan_upload(folder)
+    with working("Checking the files"):
+        upload = publishing.plan_upload(folder)
     who = "anyone" if public else "its members only"
     if not yes and not click.confirm(f"Upload {upload} to {repo}, for {who}?", err=True):
         raise UserError("Nothing was uploaded. Answer y, or add --yes.")
-    note(publishing.publish(upload, repo, public=public))
+    with working("Uploading"):
+        note(publishing.publish(upload, repo, public=public))
     if upload.repo_type == "dataset" and upload.tag != "v1":
         note("Earlier versions stay in the repository's history, with any events that were withdrawn since.")

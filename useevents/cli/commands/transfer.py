@@ -7,8 +7,6 @@ import click
 from useevents.cli.group import AFRESH_HELP, ANY_PATH, EXISTING_FILE, cli, column_option, study_argument
 from useevents.errors import UserError
 
-REJECTS_SHOWN = 5
-
 
 @cli.command("import")
 @study_argument
@@ -21,32 +19,23 @@ def import_(folder: Path, file: Path, review: bool, update: bool, mapped: tuple[
 
     FILE is JSON, CSV, xlsx or Parquet. Narrations go on to be drafted and grounded; events are cleaned.
     """
-    from useevents.collection.store.items import item_by_event_id
     from useevents.collection.study.folder import Study
-    from useevents.collection.transfer.importing import import_work
-    from useevents.collection.transfer.updating import import_known
+    from useevents.collection.transfer.updating import import_file
     from useevents.collection.workflow.erasure import REJECTS_FOLDER
     from useevents.converters.columns import Columns
-    from useevents.converters.imports import read_import
-    from useevents.converters.refusal import nothing_read, save_rejects
-    from useevents.progress import note
+    from useevents.progress import note, working
 
     columns = Columns(mapped)
-    with Study(folder) as study:
-        read = read_import(file, columns, lambda name: bool(item_by_event_id(study, name)), only_known=update)
-        counts, rejects = import_known(study, read.known, update=update)
-        counts += import_work(
-            study, read.narrations, read.events, approve=not review, narration_extras=read.extras
-        )
-    rejects += read.rejects
+    with Study(folder) as study, working("Importing"):
+        counts, rejects = import_file(study, file, columns, approve=not review, update=update)
     rejects_path = folder / REJECTS_FOLDER / f"{file.name}.rejects.jsonl"
     if rejects:
-        save_rejects(rejects, rejects_path)
+        rejects.save(rejects_path)
     else:
         rejects_path.unlink(missing_ok=True)
     note(columns.summary())
     if not counts:
-        raise nothing_read(file, rejects, rejects_path)
+        raise rejects.nothing_read(file, rejects_path)
     added = f"Imported {counts['narrations']:,} narrations and {counts['events']:,} events."
     note(f"Updated {counts['updated']:,} events." if update else added)
     if counts["repeats"]:
@@ -57,7 +46,7 @@ def import_(folder: Path, file: Path, review: bool, update: bool, mapped: tuple[
         note(f"Skipped {counts['dropped']:,} whose events were dropped or withdrawn.")
     if rejects:
         note(f"Refused {len(rejects):,}; {rejects_path} has them all, with reasons.")
-        for reject in rejects[:REJECTS_SHOWN]:
+        for reject in rejects.first:
             note(f"  {reject}")
 
 
@@ -77,11 +66,11 @@ def export(folder: Path, output: Path, export_format: str, afresh: bool) -> None
     """Write a study's usable events as the next version of its dataset."""
     from useevents.collection.study.folder import Study
     from useevents.collection.transfer.exporting import export_dataset, export_light
-    from useevents.progress import note
+    from useevents.progress import note, working
 
     if afresh and export_format == "light":
         raise UserError("LIGHT worlds have no splits. Leave out --afresh.")
-    with Study(folder) as study:
+    with Study(folder) as study, working("Exporting"):
         note(
             export_light(study, output)
             if export_format == "light"
