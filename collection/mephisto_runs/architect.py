@@ -1,7 +1,6 @@
 """An Architect whose server is our own aiohttp site, in the Operator's process and on its loop."""
 
-import asyncio
-import uuid
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from mephisto.operations.registry import register_mephisto_abstraction
 from omegaconf import DictConfig
 
 ARCHITECT_TYPE = "useevents_aiohttp"
-REPLY_SECONDS = 10
+Reply = Callable[[dict[str, Any]], object]
 
 
 class InProcessChannel(Channel):
@@ -22,7 +21,7 @@ class InProcessChannel(Channel):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._open = False
-        self._replies: dict[str, asyncio.Future[dict[str, Any]]] = {}
+        self._waiting: dict[str, Reply] = {}
 
     def open(self) -> None:
         self._open = True
@@ -38,23 +37,15 @@ class InProcessChannel(Channel):
 
     def enqueue_send(self, packet: Packet) -> bool:
         """Only replies matter: pages ask for what they need, and study.db keeps the time limits."""
-        if packet.type == PACKET_TYPE_AGENT_DETAILS:
-            reply = self._replies.get(packet.data["request_id"])
-            if reply and not reply.done():
-                reply.set_result(packet.data)
+        if packet.type == PACKET_TYPE_AGENT_DETAILS and packet.data["request_id"] in self._waiting:
+            self._waiting.pop(packet.data["request_id"])(packet.data)
         return True
 
-    async def ask(self, packet_type: str, subject_id: str, data: dict[str, Any]) -> dict[str, Any]:
+    def send(self, packet_type: str, subject_id: str, data: dict[str, Any], on_reply: Reply) -> None:
         """Send a packet that Mephisto answers with an agent's details."""
-        request_id = uuid.uuid4().hex
-        reply: asyncio.Future[dict[str, Any]] = asyncio.get_running_loop().create_future()
-        self._replies[request_id] = reply
+        request_id = secrets.token_hex()
+        self._waiting[request_id] = on_reply
         self.on_message(self.channel_id, Packet(packet_type, subject_id, {**data, "request_id": request_id}))
-        try:
-            async with asyncio.timeout(REPLY_SECONDS):
-                return await reply
-        finally:
-            del self._replies[request_id]
 
 
 @dataclass

@@ -1,17 +1,32 @@
 """Mephisto's own database, inside the study folder. All of it can be rebuilt from study.db."""
 
 import sqlite3
-from typing import Any, Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import TracebackType
+from typing import Any, Literal, Self
 
 from mephisto.abstractions.databases.local_database import StringIDRow
 from mephisto.abstractions.databases.local_singleton_database import MephistoSingletonDB
 from mephisto.data_model.agent import Agent
 from mephisto.data_model.assignment import Assignment
 from mephisto.data_model.unit import Unit
+from mephisto.data_model.worker import Worker
 
 from useevents.collection.study.folder import Study
 
 MEPHISTO_FOLDER = "mephisto"
+
+
+class _Connection(sqlite3.Connection):
+    """Mephisto commits each statement, by a `with` block. In a batch these wait for its end."""
+
+    is_batching = False
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None, /
+    ) -> Literal[False]:
+        return False if self.is_batching else super().__exit__(kind, error, trace)
 
 
 class StudyMephistoDB(MephistoSingletonDB):
@@ -23,7 +38,7 @@ class StudyMephistoDB(MephistoSingletonDB):
         """The window of each live run. Every arrival scans a run's units, so finished ones are left out."""
         path = study.folder / MEPHISTO_FOLDER / "database.db"
         path.parent.mkdir(exist_ok=True)
-        self._connection = sqlite3.connect(path, check_same_thread=False, timeout=30)
+        self._connection = sqlite3.connect(path, check_same_thread=False, timeout=30, factory=_Connection)
         self._connection.row_factory = StringIDRow
         # A power cut may lose the last commits, which are redone from study.db, but cannot corrupt the file.
         self._connection.executescript(
@@ -46,6 +61,23 @@ class StudyMephistoDB(MephistoSingletonDB):
     def shutdown(self) -> None:
         with self.table_access_condition:
             self._connection.close()
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """All or nothing, in one commit. Never await inside one."""
+        with self.table_access_condition:
+            try:
+                with self._connection:
+                    self._connection.is_batching = True
+                    try:
+                        yield
+                    finally:
+                        self._connection.is_batching = False
+            except BaseException:
+                # Their rows may be gone, and their ids will then be given out again.
+                for kind in (Agent, Unit, Assignment, Worker):
+                    self._singleton_cache[kind].clear()
+                raise
 
     def find_units(self, *arguments: Any, **filters: Any) -> list[Unit]:
         if not arguments and filters.keys() == {"task_run_id"} and filters["task_run_id"] in self.open_units:

@@ -11,6 +11,7 @@ from useevents.collection.mephisto_runs.database import StudyMephistoDB
 from useevents.collection.providers.invites import Invites
 from useevents.collection.store.workers import Standing, Worker, standings_by_worker, worker_by_id
 from useevents.collection.workflow.admission import is_shut_out
+from useevents.collection.workflow.claims import Visit
 
 ALLOWED = "useevents-allowed"
 BLOCKED = "useevents-blocked"
@@ -48,8 +49,11 @@ class Qualifications:
             if self._standings.get(worker_id) != now
         ]
 
-    def copy_quiz(self, worker: MephistoWorker, stage: str, result: bool | None) -> None:
-        self._copy(quiz_qualification(stage), worker, None if result is None else int(result))
+    def arriving(self, visit: Visit, stage: str, passed: bool | None) -> MephistoWorker:
+        """The visitor in Mephisto, with the result of this stage's quiz brought up to date too."""
+        found = self.mephisto_worker(visit.worker, visit.provider)
+        self._copy(quiz_qualification(stage), found, None if passed is None else int(passed))
+        return found
 
     def _copy(self, name: str, worker: MephistoWorker, value: int | None) -> None:
         self._db.copy_qualification(self._ids[name], worker.db_id, value)

@@ -2,8 +2,7 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable
-from typing import cast
+from typing import Any, cast
 
 import useevents.collection.mephisto_runs.importing
 
@@ -28,33 +27,20 @@ from useevents.collection.mephisto_runs.blueprints import (
     blueprint_type,
 )
 from useevents.collection.mephisto_runs.database import StudyMephistoDB
+from useevents.collection.mephisto_runs.inline import InlineWork
 from useevents.collection.mephisto_runs.qualifications import quiz_qualification
 from useevents.collection.workflow import refusal
 
 FOREVER_SECONDS = 2**31 - 1
-
-
-class _InlineWork:
-    """Stands in for the run's loop wrapper, so that Mephisto's small queries run at once.
-
-    It hands seven of them to threads for each arrival, and the hand-offs cost more than the queries.
-    """
-
-    def __init__(self, wrapper: LoopWrapper) -> None:
-        self.loop = self
-        self.execute_coro = wrapper.execute_coro
-
-    async def run_in_executor(self, executor: None, work: Callable[[], object]) -> object:
-        return work()
+REPLY_SECONDS = 10
 
 
 class Run:
-    """Keeps one blank unit open. The workflow decides who may take it, and what work it stands for."""
+    """Opens a blank unit for each arrival. The workflow decides who comes, and what work it stands for."""
 
     def __init__(self, operator: Operator, db: StudyMephistoDB, stage: str, provider: str) -> None:
         self.stage = stage
-        self.turn = asyncio.Lock()
-        """Held across an arrival, so that the open unit goes to one person."""
+        self._quiz_turn = asyncio.Lock()
         self._db = db
         run_id = operator.launch_task_run_or_die(
             self._config(provider),
@@ -64,7 +50,10 @@ class Run:
         )
         self._live = operator.get_running_task_runs()[run_id]
         self.loop = self._live.loop_wrap.loop
-        self._live.loop_wrap = cast(LoopWrapper, _InlineWork(self._live.loop_wrap))
+        self._work = InlineWork(self._live.loop_wrap)
+        self._live.loop_wrap = cast(LoopWrapper, self._work)
+        # Arrivals never overlap, so a unit needs no file to reserve it.
+        self._live.task_run.reserve_unit = lambda unit: unit  # type: ignore[method-assign]
         # Otherwise Mephisto would go on refusing someone whose failed quiz no longer counts.
         self._live.qualifications = []
         launcher = self._live.task_launcher
@@ -73,59 +62,63 @@ class Run:
         # We go on generating units, so the Operator must not end the run when none happens to be open.
         launcher.finished_generators = False
         self._window = db.open_units[run_id] = []
+        self._spare: Unit | None = None
         self._blueprint = cast(StageBlueprint, self._live.blueprint)
         self._channel = cast(AiohttpArchitect, self._live.architect).channel
 
-    async def arrive(self, worker: MephistoWorker, *, quiz_due: bool) -> Agent | None:
-        """The agent that Mephisto made for the open unit, or None if it is running their onboarding."""
-        self._blueprint.use_onboarding = quiz_due
-        if quiz_due and self._onboarding(worker):
-            return None
-        self._window[:] = [unit for unit in self._window if unit.agent_id is None] or [self._new_unit()]
-        # A unit reserved by an arrival that failed half-way would otherwise be out of everyone's reach.
-        self._live.task_run.clear_reservation(self._window[0])
-        registration = uuid.uuid4().hex
-        details = await self._channel.ask(
-            PACKET_TYPE_REGISTER_AGENT,
-            registration,
-            {"provider_data": {"worker_name": worker.worker_name, "agent_registration_id": registration}},
-        )
-        if details["failure_reason"]:
-            raise refusal.Refusal(
-                "mephisto", "No work for you just now", details["failure_reason"], temporary=True
-            )
-        del self._live.client_io.agents_by_registration_id[registration]
-        agent = self._live.worker_pool.get_agent_for_id(details["agent_id"])
-        if isinstance(agent, OnboardingAgent):
-            return None
-        assert agent is not None
-        self._window.clear()
-        self._live.task_run.clear_reservation(agent.get_unit())
+    def arrive(self, worker: MephistoWorker) -> Agent:
+        """The agent that Mephisto makes for someone who has been given work."""
+        agent = self._register(worker, self._new_unit(), onboarding=False)
         # From here the agent is found through its claim.
-        del self._live.worker_pool.agents[agent.db_id]
-        return agent
+        del self._live.client_io.agent_id_to_channel_id[agent.db_id]
+        agent._associated_live_run = None
+        return self._live.worker_pool.agents.pop(agent.db_id)
+
+    def begin_quiz(self, worker: MephistoWorker) -> None:
+        if not self._onboarding(worker):
+            # Mephisto onboards nobody without a unit in sight, but leaves it open.
+            self._spare = self._spare or self._new_unit()
+            self._register(worker, self._spare, onboarding=True)
 
     async def finish_quiz(self, worker: MephistoWorker, passed: bool) -> None:
         """End the worker's onboarding, if it is still running. Mephisto then grants the qualification."""
-        if agent := self._onboarding(worker):
-            # Each arrival sets this for itself, and Mephisto refuses to end an onboarding without it.
-            self._blueprint.use_onboarding = True
-            # With no unit in sight it cannot assign one before they have read the explanations.
-            hidden, self._window[:] = self._window[:], []
-            try:
-                data = {"onboarding_data": {"passed": passed}}
-                await self._channel.ask(PACKET_TYPE_SUBMIT_ONBOARDING, agent.get_agent_id(), data)
-            finally:
-                self._window[:] = hidden
+        async with self._quiz_turn, asyncio.timeout(REPLY_SECONDS):
+            if agent := self._onboarding(worker):
+                ended, data = asyncio.Event(), {"onboarding_data": {"passed": passed}}
+                self._channel.send(
+                    PACKET_TYPE_SUBMIT_ONBOARDING, agent.get_agent_id(), data, lambda _: ended.set()
+                )
+                await ended.wait()
 
     def new_agent(self, worker: MephistoWorker) -> Agent:
         """For work that was submitted after its own run, or its time limit, had ended."""
         return self._live.provider.AgentClass.new(self._db, worker, self._new_unit())
 
     def close(self) -> None:
-        for unit in self._window:
-            unit.expire()
+        if self._spare:
+            self._spare.expire()
         self._live.task_runner.shutdown()
+
+    def _register(self, worker: MephistoWorker, unit: Unit, *, onboarding: bool) -> Agent | OnboardingAgent:
+        """The unit is in sight only meanwhile, so nobody is given one on finishing a quiz."""
+        registration, details = uuid.uuid4().hex, dict[str, Any]()
+        data = {"provider_data": {"worker_name": worker.worker_name, "agent_registration_id": registration}}
+        self._window[:], self._blueprint.use_onboarding = [unit], onboarding
+        try:
+            self._work.finish(
+                lambda: self._channel.send(PACKET_TYPE_REGISTER_AGENT, registration, data, details.update)
+            )
+        finally:
+            # Mephisto refuses to end an onboarding without this.
+            self._window[:], self._blueprint.use_onboarding = [], True
+        if details["failure_reason"]:
+            raise refusal.Refusal(
+                "mephisto", "No work for you just now", details["failure_reason"], temporary=True
+            )
+        del self._live.client_io.agents_by_registration_id[registration]
+        agent = self._live.worker_pool.get_agent_for_id(details["agent_id"])
+        assert agent is not None
+        return agent
 
     def _onboarding(self, worker: MephistoWorker) -> OnboardingAgent | None:
         running = list(self._live.task_runner.running_onboardings.values())

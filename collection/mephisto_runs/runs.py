@@ -5,7 +5,6 @@ from collections.abc import Coroutine
 from typing import Any
 from unittest.mock import patch
 
-from mephisto.data_model.agent import Agent
 from mephisto.operations import operator as mephisto_operator
 
 from useevents.collection.mephisto_runs.database import StudyMephistoDB
@@ -15,14 +14,15 @@ from useevents.collection.mephisto_runs.statuses import settle_agent, stale_clai
 from useevents.collection.providers.registry import RECRUITER_CLASSES
 from useevents.collection.stages.registry import STAGE_CLASSES
 from useevents.collection.store.changes import claims_changed_since, present_moment
-from useevents.collection.store.claims import Claim, claim_by_id, held_claim, open_claim_ids
+from useevents.collection.store.claims import Claim, claim_by_id, open_claim_ids
 from useevents.collection.store.group_commit import GroupCommit
 from useevents.collection.store.submissions import submission_of_claim
 from useevents.collection.store.workers import worker_by_id
 from useevents.collection.study.folder import Study
+from useevents.collection.workflow.admission import require_admission
 from useevents.collection.workflow.claims import Visit
 from useevents.collection.workflow.gates import require_offer, take_work
-from useevents.collection.workflow.quizzes import quiz_result
+from useevents.collection.workflow.quizzes import quiz_result, quiz_result_of
 from useevents.collection.workflow.stage import Stage
 
 # Workers' requests get a turn after this many of Mephisto's records have been updated.
@@ -61,39 +61,26 @@ class Runs:
                 for run in self._runs.values():
                     run.close()
 
-    async def assign(self, stage: Stage, visit: Visit) -> Claim | None:
-        """New work for the visitor, or None if the stage's quiz comes first. Raises a Refusal."""
-        run = self._runs[stage.name, visit.provider]
-        async with run.turn:
-            # The same person may have asked twice, from two tabs.
-            if claim := held_claim(self._study, visit.worker, stage.name):
-                return claim
+    def assign(self, stage: Stage, visit: Visit) -> Claim | None:
+        """New work for a visitor who holds none, or None if the quiz comes first. Raises a Refusal."""
+        study, run = self._study, self._runs[stage.name, visit.provider]
+        passed = quiz_result_of(require_admission(study, visit.worker.id, stage.name))
+        if study.settings.stages[stage.name].quiz and not passed:
             require_offer(stage, visit)
-            worker = worker_by_id(self._study, visit.worker.id)
-            mephisto_worker = self._qualifications.mephisto_worker(worker, visit.provider)
-            passed = quiz_result(self._study, worker, stage.name)
-            self._qualifications.copy_quiz(mephisto_worker, stage.name, passed)
-            quiz_due = self._study.settings.stages[stage.name].quiz and not passed
-            agent = await run.arrive(mephisto_worker, quiz_due=quiz_due)
-            if agent is None:
-                return None
-            try:
-                claim = self.commits.write(lambda: take_work(stage, visit))
-            except BaseException:
-                self._finish(agent, None)
-                raise
-            self._db.bind(agent, claim.id)
-            self._held.add(claim.id)
-            return claim
+            run.begin_quiz(self._qualifications.arriving(visit, stage.name, passed))
+            return None
+        claim = self.commits.write(lambda: take_work(stage, visit))
+        self._held.add(claim.id)
+        worker = self._qualifications.arriving(visit, stage.name, passed)
+        with self._db.batch():
+            self._db.bind(run.arrive(worker), claim.id)
+        return claim
 
     async def report_quiz(self, stage: str, visit: Visit) -> None:
         passed = quiz_result(self._study, visit.worker, stage)
         if passed is not None:
-            run = self._runs[stage, visit.provider]
-            async with run.turn:
-                await run.finish_quiz(
-                    self._qualifications.mephisto_worker(visit.worker, visit.provider), passed
-                )
+            worker = self._qualifications.mephisto_worker(visit.worker, visit.provider)
+            await self._runs[stage, visit.provider].finish_quiz(worker, passed)
 
     async def catch_up(self) -> None:
         """Tell Mephisto what study.db has learnt, from this process or any other."""
@@ -105,11 +92,14 @@ class Runs:
         self._stale |= ended.union(claims_changed_since(self._study, self._seen))
         self._held -= ended
         self._seen = latest
-        for count, claim_id in enumerate(sorted(self._stale), 1):
-            self._settle(claim_id)
-            self._stale.remove(claim_id)
-            if count % UPDATES_PER_TURN == 0:
-                await asyncio.sleep(0)
+        # However busy the site is, each turn keeps up with it.
+        stale, per_turn = sorted(self._stale), max(UPDATES_PER_TURN, len(ended))
+        for start in range(0, len(stale), per_turn):
+            with self._db.batch():
+                for claim_id in stale[start : start + per_turn]:
+                    self._settle(claim_id)
+            self._stale.difference_update(stale[start : start + per_turn])
+            await asyncio.sleep(0)
 
     def _settle(self, claim_id: int) -> None:
         submission = submission_of_claim(self._study, claim_id)
@@ -123,8 +113,5 @@ class Runs:
             agent = self._runs[claim.stage, claim.provider].new_agent(worker)
             self._db.bind(agent, claim_id)
         if agent is not None:
-            self._finish(agent, verdict)
-
-    def _finish(self, agent: Agent, verdict: str | None) -> None:
-        settle_agent(agent, verdict)
-        self._db.forget(agent)
+            settle_agent(agent, verdict)
+            self._db.forget(agent)

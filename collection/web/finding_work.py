@@ -27,7 +27,7 @@ async def next_item(caller: Caller) -> web.Response:
     refusals = []
     for stage in visit.stages:
         try:
-            claim = await caller.runs.assign(stages[stage], visit)
+            claim = caller.runs.assign(stages[stage], visit)
         except Refusal as reason:
             if reason.cause == "new_reward":
                 raise caller.go(f"/pay/{stage}") from None

@@ -29,11 +29,13 @@ def barriers(applicant: Applicant, settings: StageSettings, items: int = 1) -> I
         yield refusal.cap_reached(settings.max_per_worker)
 
 
-def require_admission(study: Study, worker_id: int, stage: str, waived: Collection[str] = ()) -> None:
+def require_admission(study: Study, worker_id: int, stage: str, waived: Collection[str] = ()) -> Applicant:
     """Raise the first barrier whose cause is not `waived`."""
-    for barrier in barriers(applicant_for(study, stage, worker_id), study.settings.stages[stage]):
+    applicant = applicant_for(study, stage, worker_id)
+    for barrier in barriers(applicant, study.settings.stages[stage]):
         if barrier.cause not in waived:
             raise barrier
+    return applicant
 
 
 def require_good_standing(worker: Worker) -> None:
