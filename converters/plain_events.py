@@ -47,8 +47,9 @@ def wording_problems(event: Event) -> list[Problem]:
 
 def new_wording_problems(before: Event, after: Event) -> list[Problem]:
     """Only those that a change brought, since nobody should be held up by another's wording."""
-    old = {problem.message for problem in wording_problems(before)}
-    return [problem for problem in wording_problems(after) if problem.message not in old]
+    problems = wording_problems(after)
+    old = {problem.message for problem in wording_problems(before)} if problems else set()
+    return [problem for problem in problems if problem.message not in old]
 
 
 def _prose(event: Event) -> Iterator[tuple[str, str]]:

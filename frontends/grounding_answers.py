@@ -145,8 +145,8 @@ def read_objects(
         return None
     by_key = {final.key: final for final in drafted}
     remaining = []
-    for role, entry in zip(narration.objects, entries, strict=False):
-        before = _unchanged(narration, role)
+    for before, entry in zip(unchanged_objects(narration), entries, strict=False):
+        role = before.key
         fate = entry.choice("fate", _FATES, "Say what becomes of this object.")
         if fate == "destroyed":
             continue

@@ -1,6 +1,7 @@
 """The grounding task: judge a narration, and correct a draft of what it does to the world."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from useevents.converters.plain_events import new_wording_problems
@@ -39,7 +40,7 @@ class GroundingForm:
         }
 
     def page(self, frame: Frame) -> str:
-        preview = picture(self._event(self.draft))
+        preview = picture(self._drafted)
         return render_form(
             "grounding.html",
             frame,
@@ -66,6 +67,10 @@ class GroundingForm:
             return Checked(None, given.problems, no_picture(blocker.message))
         return Checked(None if given.problems else finished, given.problems, picture(self._event(finished)))
 
+    @cached_property
+    def _drafted(self) -> Event:
+        return self._event(self.draft)
+
     def _event(self, grounding: Grounding) -> Event:
         return assemble_event("preview", self.narration, grounding)
 
@@ -81,7 +86,7 @@ class GroundingForm:
 
     def _refuse_faults(self, grounding: Grounding, given: Answers, objects: list[Answers]) -> None:
         event = self._event(grounding)
-        for problem in execution_problems(event) + new_wording_problems(self._event(self.draft), event):
+        for problem in execution_problems(event) + new_wording_problems(self._drafted, event):
             match problem.field.split("."):
                 case ["final", index, field] if objects:
                     objects[int(index)].refuse(field, problem.message)

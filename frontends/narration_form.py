@@ -41,16 +41,19 @@ class NarrationForm:
         """By name, so that a saved answer can never point at another object. A name is offered once."""
         return {thing.name: thing for thing in self.offered}
 
-    def page(self, frame: Frame) -> str:
-        task = {
+    def task(self) -> dict[str, object]:
+        """What the page's script starts from."""
+        return {
             "form": "narration",
             "kind": self.kind,
             "one_object": self.one_object,
             "offered": [thing.model_dump(mode="json") for thing in self._choices.values()],
             "answers": dict.fromkeys(_FIELDS, ""),
         }
+
+    def page(self, frame: Frame) -> str:
         variant = self.variant or (ONE_OBJECT_VARIANTS if self.one_object else VARIANTS)[self.kind]
-        return render_form("narration.html", frame, task, variant=variant)
+        return render_form("narration.html", frame, self.task(), variant=variant)
 
     def check(self, answers: object) -> Checked[Narration]:
         given = Answers(answers)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,8 @@ def _templates() -> "Environment":
         auto_reload=False,
     )
     templates.filters["keep_quoted"] = keep_quoted
+    # For a macro that reads nothing but its arguments.
+    templates.filters["remembered"] = lru_cache(maxsize=1024, typed=True)
     return templates
 
 

@@ -23,9 +23,9 @@ class Figure:
     key: str
     name: str
     place: str
-    changes: list[str]
-    attributes: list[Tag]
-    contents: list["Figure"]
+    changes: tuple[str, ...]
+    attributes: tuple[Tag, ...]
+    contents: tuple["Figure", ...]
 
 
 def picture(event: Event) -> Markup:
@@ -33,13 +33,14 @@ def picture(event: Event) -> Markup:
     if problems := execution_problems(event):
         return no_picture(problems[0].message)
     run = simulate(event)
-    panels = {
-        "Before": [_before(event, run, holder) for holder in (run.actor, run.room)],
-        "After": [_after(event, run, holder) for holder in (run.actor, run.room)],
-    }
-    unchanged = run.update == [NO_MUTATION]
     return Markup(
-        render("picture.html", panels=panels, unchanged=unchanged, observed=event.external.split(ACTOR))
+        render(
+            "picture.html",
+            before=tuple(_before(event, run, holder) for holder in (run.actor, run.room)),
+            after=tuple(_after(event, run, holder) for holder in (run.actor, run.room)),
+            unchanged=run.update == [NO_MUTATION],
+            observed=event.external.split(ACTOR),
+        )
     )
 
 
@@ -54,22 +55,22 @@ def _starting_attributes(event: Event, key: str) -> list[str]:
     return list(dict.fromkeys([*getattr(event, key).attributes, *lost]))
 
 
-def _before(event: Event, run: Simulation, holder: str) -> list[Figure]:
-    return [
+def _before(event: Event, run: Simulation, holder: str) -> tuple[Figure, ...]:
+    return tuple(
         Figure(
             key=role,
             name=thing.name,
             place="held" if holder == run.actor else "",
-            changes=[] if run.keys[role] in run.world_after else ["destroyed"],
-            attributes=[(name, "") for name in _starting_attributes(event, role)],
-            contents=[],
+            changes=() if run.keys[role] in run.world_after else ("destroyed",),
+            attributes=tuple((name, "") for name in _starting_attributes(event, role)),
+            contents=(),
         )
         for role, thing in event.objects.items()
         if run.world_before[run.keys[role]].container == holder
-    ]
+    )
 
 
-def _after(event: Event, run: Simulation, holder: str) -> list[Figure]:
+def _after(event: Event, run: Simulation, holder: str) -> tuple[Figure, ...]:
     finals = {final.key: final for final in event.final or ()}
     figures = []
     for key, node_id in run.keys.items():
@@ -83,15 +84,15 @@ def _after(event: Event, run: Simulation, holder: str) -> list[Figure]:
             place = _EQUIPPED.get(node.equipped, "held")
         else:
             place = "" if holder == run.room else finals[key].location.place + " it"
-        changes = _changes(run.world_before[node_id], node) if key in event.objects else ["new"]
-        figures.append(Figure(key, node.name, place, changes, attributes, _after(event, run, node_id)))
-    return figures
+        changes = _changes(run.world_before[node_id], node) if key in event.objects else ("new",)
+        figures.append(Figure(key, node.name, place, changes, tuple(attributes), _after(event, run, node_id)))
+    return tuple(figures)
 
 
-def _changes(old: Node, new: Node) -> list[str]:
+def _changes(old: Node, new: Node) -> tuple[str, ...]:
     differences = {
         "renamed": old.name != new.name,
         "moved": old.container != new.container,
         "looks different": old.description != new.description,
     }
-    return [change for change, happened in differences.items() if happened]
+    return tuple(change for change, happened in differences.items() if happened)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import ClassVar
 
 from itsdangerous import BadData, URLSafeSerializer
@@ -11,6 +12,8 @@ from useevents.collection.workflow import refusal
 from useevents.collection.workflow.admission import require_good_standing
 from useevents.collection.workflow.claims import Visit, reward_for
 from useevents.collection.workflow.jobs import Job
+
+LINKS_REMEMBERED = 4096
 
 
 class Recruiter(ABC):
@@ -24,6 +27,8 @@ class Recruiter(ABC):
     def __init__(self, study: Study) -> None:
         self.study = study
         self._signer = URLSafeSerializer(study.secret, salt=self.name)
+        # Every request brings its link. Only the signature is remembered, never whether it still holds.
+        self._facts_in = lru_cache(LINKS_REMEMBERED)(self._signer.loads)
 
     @property
     def entry_path(self) -> str:
@@ -35,7 +40,7 @@ class Recruiter(ABC):
 
     def admit(self, token: str) -> Visit:
         try:
-            return self.visit(*self._signer.loads(token))
+            return self.visit(*self._facts_in(token))
         except BadData:
             raise refusal.bad_link() from None
 

@@ -25,7 +25,7 @@ class ScriptedBrowser:
     def __init__(self, session: ClientSession, link: str) -> None:
         self._session = session
         self.link = URL(link, encoded=True)
-        self._cookies: dict[str, str] = {}
+        self._cookie: dict[str, str] = {}
 
     async def open(self) -> TurnedAway | None:
         """Post what follows the link's `#` for a cookie, as its page would. Once is enough."""
@@ -37,7 +37,7 @@ class ScriptedBrowser:
                 return TurnedAway(cause, await response.text())
             response.raise_for_status()
             self.link = url.join(URL(response.headers["Location"]))
-            self._cookies = {name: cookie.value for name, cookie in response.cookies.items()}
+            self._cookie = {"Cookie": response.headers.get("Set-Cookie", "").partition(";")[0]}
         return None
 
     async def next_task(self) -> dict[str, Any] | TurnedAway:
@@ -46,7 +46,7 @@ class ScriptedBrowser:
             return turned_away
         method, url, form = "GET", self.link / "next", None
         while True:
-            async with self._session.request(method, url, data=form, cookies=self._cookies) as response:
+            async with self._session.request(method, url, data=form, headers=self._cookie) as response:
                 page, landed = await response.text(), response.url
                 if response.status == 429:
                     await asyncio.sleep(RATE_LIMIT_REST_SECONDS)
@@ -71,11 +71,16 @@ class ScriptedBrowser:
         self, task: dict[str, Any], answers: object, pasted: int = 0
     ) -> tuple[int, dict[str, Any]]:
         """The status and body of the reply; 200 means that the work is saved."""
-        url = self.link.with_path(task["submit_url"])
+        return await self._post(task["submit_url"], {"answers": answers, "pasted": pasted})
+
+    async def check(self, task: dict[str, Any], answers: object) -> tuple[int, dict[str, Any]]:
+        """What the page asks at each pause in the typing."""
+        return await self._post(task["check_url"], {"answers": answers, "pasted": 0})
+
+    async def _post(self, path: str, body: object) -> tuple[int, dict[str, Any]]:
+        url = self.link.with_path(path)
         while True:
-            async with self._session.post(
-                url, json={"answers": answers, "pasted": pasted}, cookies=self._cookies
-            ) as response:
+            async with self._session.post(url, json=body, headers=self._cookie) as response:
                 if response.status != 429:
                     return response.status, await response.json()
             await asyncio.sleep(RATE_LIMIT_REST_SECONDS)

@@ -26,6 +26,8 @@ from useevents.progress import note
 SHUTDOWN_SECONDS = 0.75
 LONGEST_STOP_SECONDS = 4
 WAITING_CONNECTIONS = 1024
+# With Python's 700, each collection would walk the requests under way and free next to nothing.
+OBJECTS_PER_COLLECTION = 20_000
 
 
 def serve(study: Study, host: str, port: int, public_url: str | None, *, new_link: bool = False) -> None:
@@ -40,6 +42,7 @@ def serve(study: Study, host: str, port: int, public_url: str | None, *, new_lin
         runs = Runs(study)
         # What is loaded by now lives as long as the server, so collections need not walk it.
         gc.freeze()
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
         runs.run_until(_run_site(study, runs, listener))
 
 

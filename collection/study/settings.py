@@ -93,7 +93,7 @@ class Settings(Section):
     @property
     def stages(self) -> dict[str, StageSettings]:
         """As they are in force: without models, evaluation is closed and costs nothing."""
-        stages = {name: table for name, table in self if isinstance(table, StageSettings)}
+        stages = {name: getattr(self, name) for name in _STAGE_TABLES}
         return stages if self.evaluation.models else stages | {"evaluation": _UNUSED_STAGE}
 
     def questions_on(self, where: str) -> list[OwnQuestion]:
@@ -102,3 +102,8 @@ class Settings(Section):
     def require_stage(self, name: str) -> None:
         if name not in self.stages:
             raise UserError(f"There is no stage '{name}'. Choose from: {', '.join(self.stages)}.")
+
+
+_STAGE_TABLES = [
+    name for name, table in Settings.model_fields.items() if isinstance(table.default, StageSettings)
+]

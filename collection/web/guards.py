@@ -7,7 +7,8 @@ from aiohttp.typedefs import Handler
 
 from useevents.collection.stages.registry import stages_of
 from useevents.collection.study.folder import Study
-from useevents.collection.web.site import STAGES, STUDY, refusal_page, wants_json
+from useevents.collection.web.open_forms import OpenForms
+from useevents.collection.web.site import OPEN_FORMS, STAGES, STUDY, refusal_page, wants_json
 from useevents.collection.workflow.refusal import Refusal
 from useevents.errors import storage_problem
 from useevents.frontends.pages import STATIC_FOLDER
@@ -25,7 +26,7 @@ SECURITY_HEADERS = {
 def guarded_app(study: Study) -> web.Application:
     """A site that has only its static files so far."""
     app = web.Application(middlewares=[explain_failures], client_max_size=MAX_BODY_BYTES)
-    app[STUDY], app[STAGES] = study, stages_of(study)
+    app[STUDY], app[STAGES], app[OPEN_FORMS] = study, stages_of(study), OpenForms()
     app.on_response_prepare.append(add_headers)
     app.router.add_static("/static", STATIC_FOLDER)
     return app

@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from aiohttp import web
 from pydantic import BaseModel
@@ -14,11 +15,11 @@ from useevents.collection.store.submissions import submission_of_claim
 from useevents.collection.web.callers import Caller, form_fields
 from useevents.collection.web.finding_work import UNFINISHED
 from useevents.collection.web.guards import MAX_BODY_BYTES
-from useevents.collection.web.site import STAGES, html, json_object
+from useevents.collection.web.open_forms import OpenForm
+from useevents.collection.web.site import OPEN_FORMS, STAGES, html, json_object
 from useevents.collection.workflow import refusal
 from useevents.collection.workflow.claims import is_taken_late
 from useevents.collection.workflow.hand_backs import finish_for_now, may_skip, skip
-from useevents.collection.workflow.questions import whole_form
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.stage import Stage
 from useevents.collection.workflow.submissions import submit
@@ -35,7 +36,7 @@ def check_reply(checked: Checked[BaseModel], status: int = 200) -> web.Response:
 async def show(caller: Caller) -> web.Response:
     """Work has an address of its own, so a reload finds it even after its time limit."""
     claim = caller.claim()
-    url, form = f"{caller.link}/work/{claim.key}", whole_form(_stage(caller, claim), claim)
+    url, form = f"{caller.link}/work/{claim.key}", _open_form(caller, claim).form
     frame = partial(Frame, claim.key, f"{url}/check", f"{url}/submit")
     if claim.state == "submitted":
         if UNFINISHED + claim.key not in caller.request.cookies:
@@ -56,13 +57,12 @@ async def show(caller: Caller) -> web.Response:
 
 
 async def check(caller: Caller) -> web.Response:
-    claim, checked = await _checked(caller)
+    body, claim, checked = await _checked(caller)
     if claim.state == "submitted":
         _require_same_answers(caller, claim, checked)
         raise refusal.handed_in(caller.after(claim))
     _require_still_wanted(caller)
-    answers = (await json_object(caller.request)).get("answers")
-    if claim.stage == "narration" and is_collected(caller.study, claim.kind, answers):
+    if claim.stage == "narration" and is_collected(caller.study, claim.kind, body.get("answers")):
         checked = replace(checked, preview=ALREADY_COLLECTED)
     return check_reply(checked)
 
@@ -74,14 +74,14 @@ async def step(caller: Caller) -> web.Response:
 
 
 async def hand_in(caller: Caller) -> web.Response:
-    claim, checked = await _checked(caller)
+    body, claim, checked = await _checked(caller)
     if claim.state == "submitted":
         _require_same_answers(caller, claim, checked)
     else:
         _require_still_wanted(caller)
         if checked.record is None:
             return check_reply(checked, 422)
-        reported = (await json_object(caller.request)).get("pasted")
+        reported = body.get("pasted")
         pasted = min(max(reported, 0), MAX_BODY_BYTES) if type(reported) is int else 0
         caller.runs.commits.write(
             partial(submit, _stage(caller, claim), claim, checked.record, pasted, checked.extras)
@@ -123,9 +123,13 @@ def _stage(caller: Caller, claim: Claim) -> Stage:
     return caller.request.app[STAGES][claim.stage]
 
 
-async def _checked(caller: Caller) -> tuple[Claim, Checked[BaseModel]]:
-    body, claim = await json_object(caller.request), caller.claim()
-    return claim, whole_form(_stage(caller, claim), claim).check(body.get("answers"))
+def _open_form(caller: Caller, claim: Claim) -> OpenForm:
+    return caller.request.app[OPEN_FORMS].of(_stage(caller, claim), claim)
+
+
+async def _checked(caller: Caller) -> tuple[dict[str, Any], Claim, Checked[BaseModel]]:
+    body, sent, claim = await json_object(caller.request), await caller.request.read(), caller.claim()
+    return body, claim, _open_form(caller, claim).check(body.get("answers"), sent)
 
 
 def _require_same_answers(caller: Caller, claim: Claim, checked: Checked[BaseModel]) -> None:

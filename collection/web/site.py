@@ -11,6 +11,7 @@ from typing import Any
 from aiohttp import web
 
 from useevents.collection.study.folder import Study
+from useevents.collection.web.open_forms import OpenForms
 from useevents.collection.workflow.jobs import Job
 from useevents.collection.workflow.refusal import Refusal
 from useevents.collection.workflow.stage import Stage
@@ -20,6 +21,7 @@ from useevents.frontends.pages import render
 from useevents.progress import note
 
 STUDY = web.AppKey("study", Study)
+OPEN_FORMS = web.AppKey("open_forms", OpenForms)
 STAGES = web.AppKey("stages", dict[str, Stage])
 
 

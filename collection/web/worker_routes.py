@@ -20,7 +20,12 @@ from useevents.collection.workflow.refusal import Refusal, bad_link
 COOKIE, COOKIE_SECONDS, HOME = "useevents-link", 365 * 86400, "at-"
 Page = Callable[[Caller], Awaitable[web.Response]]
 
+# They are tried in turn, so the busiest come first.
 ROUTES: list[tuple[str, str, Page]] = [
+    ("POST", "/work/{key}/check", item.check),
+    ("POST", "/work/{key}/submit", item.hand_in),
+    ("GET", "/work/{key}", item.show),
+    ("GET", "/next", finding_work.next_item),
     ("HEAD", "", onboarding.welcome),
     ("GET", "", onboarding.welcome),
     ("POST", "", onboarding.consent),
@@ -30,12 +35,8 @@ ROUTES: list[tuple[str, str, Page]] = [
     ("POST", "/quiz/{stage}", onboarding.answer_quiz),
     ("GET", "/survey", survey.show),
     ("POST", "/survey", survey.answer),
-    ("GET", "/next", finding_work.next_item),
     ("GET", "/waiting", finding_work.look_for_work),
-    ("GET", "/work/{key}", item.show),
-    ("POST", "/work/{key}/check", item.check),
     ("POST", "/work/{key}/step", item.step),
-    ("POST", "/work/{key}/submit", item.hand_in),
     ("POST", "/work/{key}/skip", item.skip_item),
     ("POST", "/work/{key}/finish", item.finish),
     ("GET", "/finished", account.finished),

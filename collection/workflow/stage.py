@@ -17,6 +17,8 @@ class Stage(ABC):
     """One kind of paid work. Its name is also its table in study.toml and its task in Mephisto."""
 
     name: ClassVar[str]
+    has_steps: ClassVar[bool] = False
+    """Whether its form changes, by `step`, while it is being filled in."""
 
     def __init__(self, study: Study) -> None:
         self.study = study

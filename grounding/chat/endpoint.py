@@ -1,9 +1,11 @@
 """The back end for any OpenAI-compatible endpoint."""
 
+import json
+
 from useevents.grounding.backend import Completion, Request
 from useevents.grounding.chat.client import ChatClient, Wording
 from useevents.grounding.chat.prompt import messages, most_prompt_tokens
-from useevents.grounding.chat.reply import CUT_OFF, read_completion, reply_type
+from useevents.grounding.chat.reply import CUT_OFF, read_completion, reply_type, schema_of
 from useevents.grounding.settings import DrafterSettings
 
 _WORDING = Wording("draft", "JSON-schema output and your request fields", "{} under [drafter]".format)
@@ -14,7 +16,7 @@ class Endpoint:
         self._client = ChatClient(settings, _WORDING)
 
     async def complete(self, request: Request) -> Completion:
-        schema = reply_type(request.narration).model_json_schema()
+        schema = json.loads(schema_of(reply_type(request.narration)))
         text, ending, tokens = await self._client.answer(
             messages(request),
             most_prompt_tokens(request.narration, request.opening),

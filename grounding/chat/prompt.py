@@ -11,7 +11,7 @@ from useevents.events import Narration, Record
 from useevents.files import read_text
 from useevents.grounding.backend import Opening, Request
 from useevents.grounding.chat.client import Message, most_tokens
-from useevents.grounding.chat.reply import ShortReply, read_reply, reply_type
+from useevents.grounding.chat.reply import ShortReply, read_reply, reply_type, schema_of
 from useevents.grounding.checks import draft_problem
 from useevents.toml_records import read_toml
 
@@ -66,8 +66,7 @@ def messages(request: Request) -> list[Message]:
 def most_prompt_tokens(narration: Narration, opening: Opening = ()) -> int:
     """A bound for any tokenizer and any attempt: a token is at least a byte, and the schema is billed too."""
     longest = messages(Request(narration=narration, mistake="<" * MAX_MISTAKE, opening=opening))
-    schema = json.dumps(reply_type(narration).model_json_schema())
-    return len(schema) + most_tokens(longest)
+    return len(schema_of(reply_type(narration))) + most_tokens(longest)
 
 
 def _question(narration: Narration, mistake: str | None) -> Message:

@@ -7,6 +7,7 @@ model fewer ways to go wrong.
 import json
 import re
 from contextlib import suppress
+from functools import cache
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -78,6 +79,11 @@ def reply_type(narration: Narration) -> type[ShortReply]:
     if narration.kind == "normal":
         return FullReply if narration.secondary else FullReplyWithOne
     return ShortReply if narration.secondary else ShortReplyWithOne
+
+
+@cache
+def schema_of(reply: type[ShortReply]) -> str:
+    return json.dumps(reply.model_json_schema())
 
 
 def read_completion(narration: Narration, text: str, tokens: Tokens) -> Completion:

@@ -15,7 +15,7 @@ import pytest
 
 from tests.support.fake_openai import FakeOpenAI
 from tests.support.program import refusal, run
-from tests.support.studies import HttpWorker, Server, approve_all, configure, make_study, wait_until
+from tests.support.studies import CAREFUL, HttpWorker, Server, approve_all, configure, make_study, wait_until
 from useevents.collection.providers.invites import Invites
 from useevents.collection.results import data_browser
 from useevents.collection.study.texts import quiz_for
@@ -266,3 +266,14 @@ def test_a_dead_endpoint_is_reported_and_drafts_follow_when_it_is_put_right(tmp_
             assert "Drafts are waiting" in run("status", study.folder).stdout
             configure(study, drafter__base_url=endpoint.base_url)
             wait_until(lambda: study.value("SELECT count(*) FROM drafts") == 1)
+
+
+def test_what_is_stored_is_what_was_submitted_and_not_what_was_last_checked(server):
+    worker = server.worker("second thoughts")
+    task = worker.next()
+    checked = CAREFUL.answers(task)
+    assert worker.check(task, checked) == (200, {"problems": [], "preview": ""})
+    assert worker.submit(task, checked | {"narration": ""})[0] == 422
+    assert worker.check(task, checked)[0] == 200
+    assert worker.submit(task, checked | {"narration": checked["narration"] + " You sneeze."})[0] == 200
+    assert "You sneeze." in server.study.value("SELECT record FROM submissions ORDER BY id DESC")

@@ -161,6 +161,9 @@ class HttpWorker:
         task = self._run(lambda browser: browser.next_task())
         return task.cause if isinstance(task, TurnedAway) else task
 
+    def check(self, task, answers):
+        return self._run(lambda browser: browser.check(task, answers))
+
     def submit(self, task, answers=None):
         """With no answers, a repeat sends what the first try did."""
         if not answers and task["key"] not in self._written:

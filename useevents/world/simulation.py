@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from useevents.errors import UserError
 from useevents.events import ACTOR, Event, FinalObject, Problem, held_choices
@@ -19,8 +20,6 @@ _BARE_ROOM.add(new_character("actor", "actor", "room"))
 
 @dataclass(frozen=True)
 class Simulation:
-    before: list[Triple]
-    after: list[Triple]
     update: list[str]
     narration: str
     external: str
@@ -31,6 +30,14 @@ class Simulation:
     room: str
     keys: dict[str, str]
     """Node ids by the event's keys. Destroyed objects are only in `world_before`, created ones only after."""
+
+    @cached_property
+    def before(self) -> list[Triple]:
+        return graph(self.world_before, self.room)
+
+    @cached_property
+    def after(self) -> list[Triple]:
+        return graph(self.world_after, self.room)
 
 
 def execution_problems(event: Event) -> list[Problem]:
@@ -95,8 +102,6 @@ def _run(event: Event, world: World, actor: str) -> Simulation:
     keys = apply_event(after, actor, event, keys)
     room = world[actor].container
     return Simulation(
-        before=graph(before, room),
-        after=graph(after, room),
         update=graph_update(before, after),
         narration=event.narration,
         external=event.external.replace(ACTOR, world[actor].name),

@@ -35,6 +35,7 @@ _NO_SCENE_YET = View(
 
 class EvaluationStage(Stage):
     name = "evaluation"
+    has_steps = True
 
     @cached_property
     def narrator(self) -> "Narrator":
