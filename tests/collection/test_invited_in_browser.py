@@ -258,6 +258,7 @@ def walk_through_preview(page):
     page.get_by_role("link", name="Printable copy").click()
     expect(page.locator(".printed h1")).to_have_count(6)
     expect(page.get_by_text("rename an object that has turned")).to_be_visible()
+    expect(page.get_by_text("What is wrong with it?").first).to_be_visible()
 
 
 def test_the_dashboard_links_to_the_preview(served, page):
