@@ -42,7 +42,10 @@ def one_line(text: str) -> str:
 
 
 def _tidy(value: Any) -> Any:
-    return one_line(value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    # Every stored text passes here each time that it is read, and is tidy already.
+    return value.strip() if value.isascii() and value.isprintable() and "  " not in value else one_line(value)
 
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME), BeforeValidator(_tidy)]

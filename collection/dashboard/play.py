@@ -1,6 +1,7 @@
 """The dashboard's pages about trained models: playing one, and what people made of them."""
 
 import asyncio
+import importlib
 import secrets
 from dataclasses import dataclass, field
 from functools import cache
@@ -63,6 +64,9 @@ class _Table:
 
 def attach_play(app: web.Application) -> None:
     tables: dict[str, _Table] = {}
+    if judged_models(app[STUDY]):
+        # Now, and not while the researcher waits for the page and workers for the server.
+        importlib.import_module("useevents.collection.reports.judgement_tables")
 
     def start(study: Study, asked: Start) -> dict[str, Any]:
         room, character = map(int, asked.seat.split("."))

@@ -7,9 +7,7 @@ import os
 from datetime import UTC, datetime
 from typing import Any, Self, TypeVar
 
-import aiohttp
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
-from yarl import URL
 
 from useevents.collection.study.prolific_settings import ProlificSettings
 from useevents.errors import UserError, describe_invalid
@@ -115,6 +113,8 @@ class Prolific:
             raise UserError(f"Set the environment variable {TOKEN_VARIABLE} to {wanted}.")
 
     async def __aenter__(self) -> Self:
+        import aiohttp  # Slow to import, and several commands only record what a server is to send.
+
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Token {self._token}"},
             timeout=aiohttp.ClientTimeout(total=self.settings.timeout_seconds),
@@ -129,6 +129,8 @@ class Prolific:
 
     async def every(self, reply: type[Reply], path: str, **query: str) -> list[Reply]:
         """A list for which no paging is documented. It is followed if it names a next page all the same."""
+        from yarl import URL
+
         found: list[Reply] = []
         asked: list[dict[str, str]] = []
         while query not in asked:
@@ -181,6 +183,8 @@ class Prolific:
         return await self.call_once(method, path, body, query)
 
     async def call_once(self, method: str, path: str, body: object = None, query: Any = None) -> Any:
+        import aiohttp
+
         url = f"{self.settings.api_url}/api/v1/{path}"
         try:
             async with self._session.request(

@@ -9,7 +9,6 @@ from useevents.collection.providers.terms import (
     item_terms,
     submitted_note,
 )
-from useevents.collection.stages.registry import STAGE_CLASSES
 from useevents.collection.store.accounts import submitted_count
 from useevents.collection.store.workers import Worker, save_link_nonce, worker_by_id
 from useevents.collection.workflow import refusal
@@ -45,6 +44,9 @@ class Invites(Recruiter):
             raise refusal.revoked_link() from None
         if worker.link_nonce != nonce:
             raise refusal.revoked_link()
+        # Imported here because the stages are slow to load, and making a link does without them.
+        from useevents.collection.stages.registry import STAGE_CLASSES
+
         return Visit(worker, self.name, tuple(stage.name for stage in STAGE_CLASSES))
 
     def terms(self, visit: Visit) -> list[str]:

@@ -25,6 +25,10 @@ def add_extras(db: Database, submission_id: int, extras: Iterable[Extra]) -> Non
     db.execute_many("INSERT OR REPLACE INTO extras VALUES (?, ?, ?)", rows)
 
 
+def has_extras(db: Database) -> bool:
+    return db.exists("SELECT 1 FROM extras")
+
+
 def extras_of(db: Database, *submission_ids: int | None) -> tuple[Extra, ...]:
     """Of two with one name, the later submission's."""
     values = db.pairs(

@@ -12,6 +12,7 @@ from useevents.collection.transfer.outgoing import Outgoing
 from useevents.converters.dataset import write_dataset
 from useevents.converters.split_files import divide
 from useevents.converters.splits import Placement
+from useevents.progress import tracked
 
 EXPORT_LOCK = "export.lock"
 
@@ -22,7 +23,7 @@ def export_dataset(study: Study, folder: Path, *, afresh: bool = False) -> str:
     # Two exports at once would each place the new events, and give out the same version.
     with FileLock(study.folder / EXPORT_LOCK):
         kept = Placement() if afresh else stored_placement(study)
-        divided = divide(outgoing.events(), study.settings.seed, kept)
+        divided = divide(tracked(outgoing.events(), "Reading events"), study.settings.seed, kept)
         last, before = latest_release(study)
         release, digests = divided.release_after(last, before), divided.digests
         write_dataset(divided, release, datasheet(study, outgoing), folder)

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from useevents.collection.store.extras import extras_of_event
+from useevents.collection.store.extras import extras_of_event, has_extras
 from useevents.collection.store.origins import Origin, usable_origins
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.events import event_of
@@ -54,6 +55,10 @@ class Outgoing:
                 f"Nothing is left to export. {self.held_back_note}" if self.held_back else nothing
             )
 
+    @cached_property
+    def _has_extras(self) -> bool:
+        return has_extras(self.study)
+
     @property
     def held_back_note(self) -> str:
         extras = f"Left out {self.extras_held_back:,} extra fields that may hold personal details."
@@ -86,7 +91,7 @@ class Outgoing:
         self.imported += not origin.is_narrated_here
         # A repair quotes what was typed, which may be a detail that the event no longer has.
         repairs = tuple(repair for repair in event.repairs if not details_in(repair))
-        given = extras_of_event(self.study, origin.item_id, origin.grounding_id)
+        given = extras_of_event(self.study, origin.item_id, origin.grounding_id) if self._has_extras else ()
         extras = tuple(extra for extra in given if not personal_details(extra.value))
         self.extras.update(extra.name for extra in extras)
         self.extras_held_back += len(given) - len(extras)

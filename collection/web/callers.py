@@ -1,11 +1,11 @@
 """A request that came by a worker's link, and what every page of theirs needs."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 
 from aiohttp import web
 
-from useevents.collection.mephisto_runs.runs import Runs
 from useevents.collection.providers.recruiter import Recruiter
 from useevents.collection.store.claims import Claim, claim_by_key
 from useevents.collection.study.folder import Study
@@ -13,6 +13,9 @@ from useevents.collection.workflow import refusal
 from useevents.collection.workflow.budget import money
 from useevents.collection.workflow.claims import Visit
 from useevents.frontends.header import Header
+
+if TYPE_CHECKING:  # A preview does without Mephisto, which takes a second to import.
+    from useevents.collection.mephisto_runs.runs import Runs
 
 RECEIVED = "received"
 """The query parameter that carries a submitted item's key to the page that shows its receipt."""
@@ -22,7 +25,7 @@ RECEIVED = "received"
 class Caller:
     request: web.Request
     recruiter: Recruiter
-    runs: Runs
+    runs: "Runs"
     visit: Visit
     link: str
 

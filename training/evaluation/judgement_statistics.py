@@ -61,10 +61,10 @@ def compare(model: Tally, baseline: Tally) -> Comparison:
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Each p-value, adjusted for there being several models to set against one baseline."""
-    # Imported here because it takes a second, and planning does without it.
-    from statsmodels.stats.multitest import multipletests
-
-    return list(map(float, multipletests(p_values, method="holm")[1])) if p_values else []
+    adjusted, highest = [0.0] * len(p_values), 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[index] = highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
+    return adjusted
 
 
 def judgements_needed(

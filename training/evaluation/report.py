@@ -3,9 +3,9 @@
 import base64
 import io
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib.figure import Figure
 
 from useevents.files import atomic_file
 from useevents.progress import note
@@ -20,6 +20,9 @@ from useevents.training.evaluation.tables import (
 )
 from useevents.training.models.run_record import write_json
 from useevents.training.tasks.catalogue import Split
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 def write_report(results: Results, folder: Path, *, with_paper: bool) -> None:
@@ -46,10 +49,10 @@ def write_report(results: Results, folder: Path, *, with_paper: bool) -> None:
     note(f"Wrote results.json and report.html in {folder}.")
 
 
-def _perplexities(results: Results, split: Split) -> Figure:
+def _perplexities(results: Results, split: Split) -> "Figure":
     models, columns = results.models, measured(results, TABLE_3)
     rows = len(columns) // 2  # Game actions on the left, and USEEVENTS on the right.
-    figure = Figure(figsize=(10, rows * (1 + 0.25 * len(models))), layout="constrained")
+    figure = _figure(10, rows * (1 + 0.25 * len(models)))
     games_first = sorted(columns, key=lambda column: column.probe.startswith("event_"))
     panels = figure.subplots(rows, 2, sharey=True, squeeze=False).T.flat
     for axes, column in zip(panels, games_first, strict=True):
@@ -65,8 +68,8 @@ def _perplexities(results: Results, split: Split) -> Figure:
     return figure
 
 
-def _validation_curves(results: Results) -> Figure:
-    figure = Figure(figsize=(10, 3), layout="constrained")
+def _validation_curves(results: Results) -> "Figure":
+    figure = _figure(10, 3)
     axes = figure.subplots()
     lines = {}
     for number, model in enumerate(results.models):
@@ -79,7 +82,13 @@ def _validation_curves(results: Results) -> Figure:
     return figure
 
 
-def _image(figure: Figure) -> str:
+def _figure(width: float, height: float) -> "Figure":
+    from matplotlib.figure import Figure  # Slow to import, and a report on predictions has no plots.
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def _image(figure: "Figure") -> str:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(buffer.getvalue()).decode()}"

@@ -1,17 +1,23 @@
 """The paper's Table 2, for a task folder."""
 
+import hashlib
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from useevents.progress import progress_bar
+from useevents.parallel import chunks, mapped
+from useevents.progress import tracked
 from useevents.training.tasks.catalogue import Split
-from useevents.training.tasks.folder import TaskFolder
+from useevents.training.tasks.folder import Reference, TaskFolder
 from useevents.training.tasks.recipes import RECIPES
-from useevents.training.tasks.tokens import token_counter
 
-_BATCH = 2000
+_BATCH = 500
+_LINES_KEPT = 300_000
+_SIDES = ("input", "labels")
 
 
 class Row(NamedTuple):
@@ -29,7 +35,7 @@ class _Tally:
     tokens: int = 0
     utterances: int = 0
     vocabulary: set[int] = field(default_factory=set)
-    fingerprints: set[int] = field(default_factory=set)
+    fingerprints: set[bytes] = field(default_factory=set)
 
     def absorb(self, other: "_Tally") -> None:
         self.tokens += other.tokens
@@ -44,38 +50,56 @@ class _Tally:
         )
 
 
+class _Texts(NamedTuple):
+    """One side of some examples."""
+
+    lines: Counter[str]
+    fingerprints: list[bytes]
+
+
 def task_stats(folder: TaskFolder, split: Split, tokenizer: Tokenizer) -> list[Row]:
     """Sizes of whole inputs, with the graph and before dropout or a budget, and of labels."""
     counts = folder.split_counts(split)
-    count_tokens = token_counter(tokenizer)
-    totals = {"input": _Tally(), "labels": _Tally()}
-    rows = []
-    with progress_bar() as progress:
-        bar = progress.add_task("Counting tokens", total=sum(counts.values()))
-        for task in counts:
-            tallies = {side: _Tally() for side in totals}
-            distinct: dict[str, set[str]] = {side: set() for side in totals}
-            for reference in folder.references(split, task):
-                example = folder.render(
-                    reference, RECIPES["I"], budget=None, count_tokens=count_tokens, graph=True, dropout=False
-                )
-                for side, text in (("input", example.input), ("labels", example.label)):
-                    lines = text.split("\n")
-                    tallies[side].tokens += sum(map(count_tokens, lines)) + len(lines) - 1
-                    tallies[side].utterances += 1
-                    tallies[side].fingerprints.add(hash(text))
-                    distinct[side].update(lines, ["\n"] * (len(lines) > 1))
-                progress.advance(bar)
-            for side, tally in tallies.items():
-                tally.vocabulary = _vocabulary(list(distinct[side]), tokenizer)
-                totals[side].absorb(tally)
-                rows.append(tally.row(task, side))
+    batches = [batch for task in counts for batch in chunks(folder.references(split, task), _BATCH)]
+    tallies = {(task, side): _Tally() for task in counts for side in _SIDES}
+    ids: dict[str, list[int]] = {}  # Most lines recur, so each is tokenized once.
+    rendered = mapped(partial(_rendered, folder.path, folder.content_hash), batches, 1)
+    for sides, batch in zip(rendered, tracked(batches, "Counting batches of examples"), strict=True):
+        for side, (lines, fingerprints) in zip(_SIDES, sides, strict=True):
+            new = [line for line in lines if line not in ids]
+            encodings = tokenizer.encode_batch_fast(new, add_special_tokens=False)
+            ids.update(zip(new, (encoding.ids for encoding in encodings), strict=True))
+            tally = tallies[batch[0].task, side]
+            tally.tokens += sum(len(ids[line]) * times for line, times in lines.items() if line != "\n")
+            tally.tokens += lines["\n"]
+            tally.utterances += len(batch)
+            tally.fingerprints.update(fingerprints)
+            tally.vocabulary.update(*map(ids.__getitem__, lines))
+        if len(ids) > _LINES_KEPT:
+            ids.clear()
+    totals = {side: _Tally() for side in _SIDES}
+    for (_, side), tally in tallies.items():
+        totals[side].absorb(tally)
+    rows = [tally.row(task, side) for (task, side), tally in tallies.items()]
     return rows + [tally.row("ALL", side) for side, tally in totals.items()]
 
 
-def _vocabulary(lines: list[str], tokenizer: Tokenizer) -> set[int]:
-    vocabulary: set[int] = set()
-    for start in range(0, len(lines), _BATCH):
-        for encoding in tokenizer.encode_batch_fast(lines[start : start + _BATCH], add_special_tokens=False):
-            vocabulary.update(encoding.ids)
-    return vocabulary
+def _rendered(path: Path, content_hash: str, batch: list[Reference]) -> list[_Texts]:
+    folder, sides = _opened(path, content_hash), [_Texts(Counter(), []) for _ in _SIDES]
+    for reference in batch:
+        example = folder.render(
+            reference, RECIPES["I"], budget=None, count_tokens=len, graph=True, dropout=False
+        )
+        for (lines, fingerprints), text in zip(sides, (example.input, example.label), strict=True):
+            lines.update(text.split("\n"))
+            if breaks := text.count("\n"):
+                lines["\n"] += breaks
+            # Not hash(), which differs from process to process.
+            fingerprints.append(hashlib.sha256(text.encode()).digest()[:12])
+    return sides
+
+
+@lru_cache(maxsize=1)
+def _opened(path: Path, content_hash: str) -> TaskFolder:
+    """Once in each process, so that its caches last. With the hash, a folder that is built again is new."""
+    return TaskFolder(path)

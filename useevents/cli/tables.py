@@ -1,13 +1,16 @@
-"""Tables on standard output. rich would take a second to lay out a few hundred rows."""
+"""Tables and lines of data on standard output. rich would take a second to lay out a few hundred rows."""
 
 import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import click
+
+from useevents.progress import tracked, working
 
 if TYPE_CHECKING:
     from useevents.training.evaluation.tables import ResultTable
@@ -66,6 +69,12 @@ def _folded(line: str, width: int) -> list[str]:
         return [line]
     # textwrap counts characters, and a wide one takes two places.
     return textwrap.wrap(line, width if _width(line) <= len(line) else width // 2)
+
+
+def print_lines(lines: Iterable[str], description: str, total: int | None = None) -> None:
+    """Data. On a terminal the lines themselves are the progress."""
+    with nullcontext() if sys.stdout.isatty() else working(description):
+        sys.stdout.writelines(f"{line}\n" for line in tracked(lines, description, total))
 
 
 def print_tables(tables: Iterable["ResultTable"], notes: Iterable[str]) -> None:

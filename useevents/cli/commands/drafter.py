@@ -9,6 +9,7 @@ import click
 
 from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli, json_option, study_argument
 from useevents.errors import UserError
+from useevents.progress import note, working
 
 if TYPE_CHECKING:
     from useevents.events import Event
@@ -59,6 +60,7 @@ def score(
     )
 
 
+@working("Drafting")
 def _trial(events: list["Event"], folder: Path | None, model: str | None) -> "Trial":
     from useevents.grounding.drafter import Drafter
     from useevents.grounding.settings import BUILT_IN, DrafterSettings
@@ -98,13 +100,14 @@ def train(folder: Path) -> None:
     import shlex
 
     from useevents.collection.drafting.choice import drafter_settings
-    from useevents.collection.drafting.learning import learn_from_study
     from useevents.collection.study.folder import Study
     from useevents.grounding.local_child import give_way
     from useevents.grounding.small.adapters import drafter_name
 
+    with working("Loading PyTorch"):
+        from useevents.collection.drafting.learning import learn_from_study
     give_way()
-    with Study(folder) as study:
+    with Study(folder) as study, working("Learning"):
         learned = learn_from_study(study)
         rival = drafter_name(drafter_settings(study, learned.rival))
     _print_scores(
@@ -127,7 +130,6 @@ def use(folder: Path, name: str) -> None:
     from useevents.collection.drafting.choice import choose_drafter, drafter_settings
     from useevents.collection.study.folder import Study
     from useevents.grounding.small.adapters import drafter_name
-    from useevents.progress import note
 
     with Study(folder) as study:
         choose_drafter(study, name)
@@ -143,7 +145,7 @@ def list_drafters(folder: Path) -> None:
     from useevents.collection.reports.field_changes import count_new_groundings
     from useevents.collection.study.folder import Study
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Comparing groundings with their drafts"):
         while count_new_groundings(study):
             pass
         reports = drafter_reports(study)
@@ -173,7 +175,6 @@ def resume(folder: Path) -> None:
     """Have a served study try its drafter again, after a fault stopped it."""
     from useevents.collection.drafting.queue import PROBLEM
     from useevents.collection.study.folder import Study
-    from useevents.progress import note
 
     with Study(folder) as study:
         note("Drafting will be tried again." if study.meta(PROBLEM) else "Drafting had not stopped.")
@@ -182,10 +183,10 @@ def resume(folder: Path) -> None:
 
 @drafter.command()
 @click.option("-o", "--output", metavar="DIR", type=ANY_PATH, required=True, help="Where to write it.")
+@working("Training")
 def rebuild(output: Path) -> None:
     """Train the built-in drafter afresh from its events. After Ctrl-C, run it again to carry on."""
     from useevents.grounding.small.built_in import rebuild_built_in
-    from useevents.progress import note
 
     rebuild_built_in(output)
     note(f"Wrote {output}.")

@@ -16,7 +16,7 @@ from useevents.cli.training_options import (
     settings_from,
 )
 from useevents.errors import UserError
-from useevents.progress import note
+from useevents.progress import note, working
 from useevents.training.models.run_record import EvaluationSettings, read_record
 from useevents.training.tasks.catalogue import DEFAULT_BUDGET, DEFAULT_MODEL
 
@@ -94,11 +94,11 @@ def evaluate(
         path.absolute().name if names_differ else str(path.absolute()): [found]
         for path, found in scores.items()
     }
-    results = compare(named | of_llm)
+    with working("Writing the report"):
+        from useevents.training.evaluation.report import write_report
 
-    from useevents.training.evaluation.report import write_report
-
-    write_report(results, output, with_paper=False)
+        results = compare(named | of_llm)
+        write_report(results, output, with_paper=False)
     if options["as_json"]:
         click.echo(results.model_dump_json())
         for model in results.models:
@@ -109,6 +109,7 @@ def evaluate(
         print_tables([*tables, *coverage_table(results)], [LEGEND])
 
 
+@working("Scoring the predictions")
 def _of_file(
     path: Path, tasks: "TaskFolder", settings: EvaluationSettings, limit: int | None
 ) -> "ModelScores":
@@ -125,6 +126,7 @@ def _of_file(
     return scores
 
 
+@working("Loading the model")
 def _of_model(
     path: Path, tasks: "TaskFolder", settings: EvaluationSettings, options: dict[str, Any]
 ) -> "ModelScores":
@@ -135,6 +137,7 @@ def _of_model(
     return scoring.evaluate(WorldModel(path, options["device"]), tasks, settings, options["batch_size"])
 
 
+@working("Preparing the LLM")
 def _of_llm(
     tasks: "TaskFolder",
     settings: EvaluationSettings,

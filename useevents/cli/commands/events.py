@@ -9,6 +9,7 @@ import click
 
 from useevents.cli.group import cli, json_option, study_argument
 from useevents.errors import UserError
+from useevents.progress import note, working
 
 event_argument = click.argument("event_id", metavar="EVENT")
 
@@ -28,7 +29,6 @@ def edit(folder: Path, event_id: str, changes: tuple[str, ...], undo: bool) -> N
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.edits import editable, find_item, save_edit, undo_edit
     from useevents.converters.editing import edit_column, with_cells
-    from useevents.progress import note
 
     if bool(changes) == undo:
         raise UserError('Give changes such as narration="You ...", or --undo alone.')
@@ -73,9 +73,8 @@ def list_events(folder: Path, limit: int, as_json: bool, **search: Any) -> None:
     from useevents.collection.store.items import item_by_id
     from useevents.collection.store.submissions import narration_of
     from useevents.collection.study.folder import Study
-    from useevents.progress import note
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Searching"):
         found = find_events(study, **search)
         shown = [(item_by_id(study, one), narration_of(study, one)) for one in found[:limit]]
     rows = [{"id": i.event_id, "kind": i.kind, "state": i.state, "phrase": n.phrase} for i, n in shown]
@@ -98,7 +97,6 @@ def show(folder: Path, event_id: str, as_json: bool) -> None:
     from useevents.collection.workflow.edits import editable, find_item
     from useevents.collection.workflow.personal_details import describe_details, open_details
     from useevents.converters.flat_events import NARRATION_COLUMNS, flat_event
-    from useevents.progress import note
 
     with Study(folder) as study:
         target = editable(study, find_item(study, event_id).id)
@@ -126,7 +124,6 @@ def false_alarm(folder: Path, event_id: str, undo: bool) -> None:
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.edits import editable, find_item
     from useevents.collection.workflow.personal_details import describe_details, mark_false_alarm
-    from useevents.progress import note
 
     with Study(folder) as study:
         target = editable(study, find_item(study, event_id).id)

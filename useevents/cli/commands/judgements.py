@@ -9,7 +9,7 @@ import click
 
 from useevents.cli.group import ANY_PATH, EXISTING_PATH, cli, json_option, study_argument
 from useevents.errors import UserError
-from useevents.progress import note
+from useevents.progress import note, working
 
 TABLE_4_COLUMNS = 160
 """The width of terminal that the table needs with the automatic metrics beside it."""
@@ -90,7 +90,7 @@ def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_jso
     from useevents.collection.reports.judgement_tables import report_tables
     from useevents.collection.study.folder import Study
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Counting"):
         found = judgement_report(study, baseline, metrics)
     if as_json:
         click.echo(found.model_dump_json())
@@ -112,7 +112,7 @@ def export(folder: Path, output: Path, false_alarms: tuple[str, ...]) -> None:
 
     if output.suffix.lower() != ".jsonl":
         raise UserError(f"Judgements are written as JSON lines, so name a file like {output.stem}.jsonl.")
-    with Study(folder) as study:
+    with Study(folder) as study, working("Counting"):
         found = counted_judgements(study)
     if not found:
         raise UserError(f"{folder} has no judgements that count yet. 'useevents status' shows its progress.")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from useevents.cli.group import EXISTING_FILE, cli, column_option, study_argument
+from useevents.progress import note, working
 
 
 @cli.group()
@@ -38,10 +39,9 @@ def add(folder: Path, file: Path, mapped: tuple[str, ...]) -> None:
     from useevents.collection.workflow.objects import add_to_pool
     from useevents.converters.columns import Columns
     from useevents.converters.objects import read_objects
-    from useevents.progress import note
 
     columns = Columns(mapped)
-    with Study(folder) as study:
+    with Study(folder) as study, working("Adding objects"):
         new, back = add_to_pool(study, read_objects(file, columns), file.name)
         note(columns.summary())
         note(f"Added {new:,} and brought back {back:,}. The study offers {object_count(study):,} objects.")
@@ -55,7 +55,6 @@ def retire(folder: Path, names: tuple[str, ...]) -> None:
     from useevents.collection.store.objects import object_count
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow import objects as pool
-    from useevents.progress import note
 
     with Study(folder) as study:
         note(f"Retired {pool.retire(study, names):,}. The study offers {object_count(study):,} objects.")

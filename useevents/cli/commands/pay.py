@@ -11,6 +11,7 @@ import click
 
 from useevents.cli.group import ANY_PATH, cli, json_option, study_argument
 from useevents.errors import UserError
+from useevents.progress import note, terminal_to_itself, working
 
 SHEET_NUMBER = click.IntRange(1, 2**62)
 STATES = ("reserved", "owed", "sending", "paid")
@@ -19,7 +20,8 @@ yes_option = click.option("--yes", is_flag=True, help="Agree without being asked
 
 def require_yes(question: str, yes: bool) -> None:
     try:
-        agreed = yes or click.confirm(question, err=True)
+        with terminal_to_itself():
+            agreed = yes or click.confirm(question, err=True)
     except click.Abort:
         agreed = False
     if not agreed:
@@ -61,7 +63,7 @@ def report(folder: Path, as_json: bool) -> None:
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow import budget
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Adding up"):
         totals, committed = ledger.totals_by_state(study), ledger.committed_cents(study)
         bonuses = unsent_bonuses(study)
         expected, sheets, doubts = forecast(study), payouts(study), unknown_outcomes(study)
@@ -123,7 +125,7 @@ def hourly(folder: Path, as_json: bool) -> None:
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.budget import money
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Adding up"):
         rates = hourly_pay(study)
     tables: dict[str, dict[str, Earnings]] = {
         "stage": {**rates.stages, "all, with bonuses": rates.overall},
@@ -167,10 +169,10 @@ def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.budget import money, require_room
     from useevents.collection.workflow.workers import find_worker
-    from useevents.progress import note
 
     with Study(folder) as study:
-        plan = plan_top_ups(study, rate, [find_worker(study, name).id for name in names], most)
+        with working("Adding up"):
+            plan = plan_top_ups(study, rate, [find_worker(study, name).id for name in names], most)
         if waiting := waiting_count(study):
             note(f"Submissions that wait for review, and earn no bonus yet: {waiting:,}.")
         if plan.erased:
@@ -192,7 +194,8 @@ def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes
         require_yes(f"Grant these bonuses, which cost {money(study, plan.total_cents)}?", yes)
         # The cap may have been lowered while the question stood.
         study.reload_settings()
-        grant_top_ups(study, plan)
+        with working("Granting"):
+            grant_top_ups(study, plan)
     note("Granted. Prolific's participants are paid with their sittings, and the invited on the next sheet.")
     note(f"Until then, 'useevents pay cancel {folder}' takes a bonus back.")
 
@@ -210,7 +213,6 @@ def cancel(folder: Path, keys: tuple[str, ...], names: tuple[str, ...], yes: boo
     from useevents.collection.workflow.bonuses import cancel_bonuses
     from useevents.collection.workflow.budget import money
     from useevents.collection.workflow.workers import find_worker
-    from useevents.progress import note
 
     with Study(folder) as study:
         workers = {find_worker(study, name).id for name in names}
@@ -241,11 +243,10 @@ def sheet(folder: Path, output: Path, again: int | None) -> None:
     from useevents.collection.pay.sheets import new_payout, payout_by_id, write_payout
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.budget import money
-    from useevents.progress import note
 
     if output.exists() or output.suffix.lower() != ".csv":
         raise UserError(f"{output} exists or is not a .csv file. Name a new one, such as payout-2.csv.")
-    with Study(folder) as study:
+    with Study(folder) as study, working("Writing the sheet"):
         payout = payout_by_id(study, again) if again else new_payout(study)
         if payout.confirmed:
             note(f"Sheet {payout.id} has already been paid. This copy is for your records.")
@@ -268,7 +269,6 @@ def confirm(folder: Path, number: int) -> None:
     from useevents.collection.pay.sheets import confirm_payout
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.budget import money
-    from useevents.progress import note
 
     with Study(folder) as study:
         note(f"Sheet {number} is paid: {money(study, confirm_payout(study, number).cents)}.")
@@ -288,7 +288,6 @@ def resolve(folder: Path, key: str, outcome: str) -> None:
 
     from useevents.collection.prolific.bonuses import resolve_bonus
     from useevents.collection.study.folder import Study
-    from useevents.progress import note
 
     with Study(folder) as study:
         asyncio.run(resolve_bonus(study, key, paid=outcome == "paid"))

@@ -13,7 +13,7 @@ import click
 from useevents.cli.group import EXISTING_FILE, EXISTING_FOLDER, cli
 from useevents.errors import UserError
 from useevents.events import MAX_PHRASE, one_line
-from useevents.progress import note
+from useevents.progress import note, working
 
 if TYPE_CHECKING:
     from useevents.training.play.game import Turn
@@ -58,9 +58,10 @@ def play(model: Path, graph: bool | None, only_list: bool, as_json: bool, **opti
     game = Game(room.start(_choose(room.characters, options["character"], "character")), options["seed"])
     graph = checkpoint.reads_graphs if graph is None else graph
 
-    from useevents.training.play.answers import answer
+    with working("Loading the model"):
+        from useevents.training.play.answers import answer
 
-    answer(checkpoint.loading, options["device"])
+        answer(checkpoint.loading, options["device"])
     click.echo(view_of(game.setting).text, err=as_json)
     note(f"Recipe {checkpoint.recipe.name}, {'with' if graph else 'without'} the graph. {COMMANDS}")
     if not checkpoint.writes_updates:

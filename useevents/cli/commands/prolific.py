@@ -13,6 +13,7 @@ import click
 from useevents.cli.commands.pay import require_yes, yes_option
 from useevents.cli.group import EXISTING_FILE, cli, json_option, study_argument
 from useevents.errors import UserError
+from useevents.progress import note, working
 
 if TYPE_CHECKING:
     from useevents.collection.prolific.client import Prolific
@@ -34,7 +35,8 @@ def _ask(study: "Study", work: Callable[["Study", "Prolific"], Awaitable[Result]
         async with Prolific(study.settings.prolific) as client:
             return await work(study, client)
 
-    return asyncio.run(connected())
+    with working("Asking Prolific"):
+        return asyncio.run(connected())
 
 
 def _show(study: "Study", as_json: bool = False) -> None:
@@ -67,9 +69,10 @@ def _sync_and_show(study: "Study", as_json: bool = False) -> None:
 
 def _show_once_served(study: "Study") -> None:
     from useevents.collection.prolific.publishing import wait_for_server
-    from useevents.progress import note
 
-    if not wait_for_server(study, SERVER_WAIT_SECONDS):
+    with working("Waiting for the server"):
+        is_served = wait_for_server(study, SERVER_WAIT_SECONDS)
+    if not is_served:
         note("Recorded. Places open once 'useevents serve' is running, with PROLIFIC_API_TOKEN set.")
     _show(study)
 
@@ -238,7 +241,6 @@ def decide(folder: Path, submission: str, decision: str, reason: str) -> None:
 def fake(port: int, currency: str, faults: float, openapi: Path | None) -> None:
     """Run a stand-in for Prolific, to rehearse against."""
     from useevents.collection.prolific.fake.server import FakeProlific
-    from useevents.progress import note
 
     with FakeProlific(port, openapi=openapi, fault_share=faults) as server, suppress(KeyboardInterrupt):
         server.currency = currency.upper()

@@ -8,6 +8,7 @@ import click
 
 from useevents.cli.group import cli, json_option, study_argument
 from useevents.errors import UserError
+from useevents.progress import note, working
 
 if TYPE_CHECKING:
     from useevents.collection.store.submissions import Verdict
@@ -101,11 +102,10 @@ def _verdict_command(name: str, verdict: "Verdict", summary: str) -> None:
         from useevents.collection.workflow.budget import money
         from useevents.collection.workflow.reviews import decide_where_possible, decide_wholesale
         from useevents.collection.workflow.workers import find_worker
-        from useevents.progress import note
 
         if bool(ids) == bool(worker):
             raise UserError("Give either submissions' ids or --worker NAME.")
-        with Study(folder) as study, study.transaction():
+        with Study(folder) as study, working("Reviewing"), study.transaction():
             before = committed_cents(study)
             if worker:
                 work = work_of(study, find_worker(study, worker).id, include_reviewed=reviewed)
@@ -122,7 +122,6 @@ def _verdict_command(name: str, verdict: "Verdict", summary: str) -> None:
 
 def _list_left(left: dict[int, str]) -> None:
     from useevents.collection.workflow.reviews import describe_left
-    from useevents.progress import note
 
     for line in describe_left(left):
         note(line)
@@ -141,7 +140,6 @@ def _redo_command(name: str, summary: str, *, back: bool) -> None:
     def send(folder: Path, submission_id: int, reason: str) -> None:
         from useevents.collection.study.folder import Study
         from useevents.collection.workflow.redos import send_for_redo
-        from useevents.progress import note
 
         with Study(folder) as study:
             decision = send_for_redo(study, submission_id, reason, back=back)
@@ -159,9 +157,8 @@ def undo(folder: Path, decision: int | None) -> None:
     """Take back a decision, by default your latest."""
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow import reviews
-    from useevents.progress import note
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Undoing"):
         _, restored, left = reviews.undo(study, decision)
     note(f"Submissions restored: {len(restored):,}.")
     _list_left(left)
@@ -175,7 +172,7 @@ def agreement(folder: Path) -> None:
     from useevents.collection.reports.agreement import agreement_by_field
     from useevents.collection.study.folder import Study
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Comparing groundings"):
         fields = agreement_by_field(study)
     if not fields:
         raise UserError(

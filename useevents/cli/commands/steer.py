@@ -7,6 +7,7 @@ import click
 from useevents.cli.group import EXISTING_FOLDER, cli, study_argument
 from useevents.cli.training_options import device_option
 from useevents.errors import UserError
+from useevents.progress import working
 
 SHOWN = 10
 
@@ -29,11 +30,14 @@ def steer(folder: Path, model: Path | None, tasks: Path | None, off: bool, devic
             return
         if off or not (model and tasks):
             raise UserError("Give both --model and --tasks, or --off alone.")
-        from useevents.training.evaluation.event_losses import event_losses
-        from useevents.training.models.world_model import WorldModel
-        from useevents.training.tasks.folder import TaskFolder
+        with working("Loading the model"):
+            from useevents.training.evaluation.event_losses import event_losses
+            from useevents.training.models.world_model import WorldModel
+            from useevents.training.tasks.folder import TaskFolder
 
-        spots = find_weak_spots(study, event_losses(WorldModel(model, device or "auto"), TaskFolder(tasks)))
+            spots = find_weak_spots(
+                study, event_losses(WorldModel(model, device or "auto"), TaskFolder(tasks))
+            )
         save_weak_spots(study, spots)
         click.echo(f"The mean loss is {spots.mean:.2f} over {spots.events:,} valid events.")
         for title, losses in (("Objects", spots.objects), ("Outcomes", spots.outcomes)):

@@ -9,6 +9,7 @@ import click
 from useevents.cli.commands.pay import require_yes, yes_option
 from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli, column_option, json_option, study_argument
 from useevents.errors import UserError
+from useevents.progress import note, working
 
 EVENT_COUNT = click.IntRange(1, 1_000_000)
 objects_option = click.option(
@@ -44,12 +45,11 @@ def init(
     from useevents.collection.study.creating import create_study
     from useevents.collection.study.settings import NarrationSettings, Settings, Targets
     from useevents.converters.columns import Columns
-    from useevents.progress import note
 
     columns = Columns(mapped)
     targets = Targets.in_default_mix(events, one_object_share)
     settings = Settings(targets=targets, narration=NarrationSettings(hints=True))
-    with create_study(folder, objects, settings, columns, setting) as study:
+    with working("Creating the study"), create_study(folder, objects, settings, columns, setting) as study:
         if objects:
             note(columns.summary())
         note(f"Created {folder} with {object_count(study):,} objects.")
@@ -85,10 +85,10 @@ def configure(folder: Path, changes: tuple[str, ...], events: int | None) -> Non
 @click.option("--new-link", is_flag=True, help="Cancel the dashboard's link, and print a new one.")
 def serve(folder: Path, port: int | None, host: str, public_url: str | None, new_link: bool) -> None:
     """Run every stage and the dashboard; run again to resume."""
-    from useevents.collection.server import serving
+    with working("Starting"):
+        from useevents.collection.server import serving
     from useevents.collection.study.folder import DEFAULT_PORT, Study
     from useevents.collection.workflow.restoring import COPIED_FROM, catch_up
-    from useevents.progress import note
 
     with Study(folder) as study:
         source = study.meta(COPIED_FROM)
@@ -112,7 +112,7 @@ def status(folder: Path, as_json: bool) -> None:
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.budget import money
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Counting"):
         report = study_status(study)
     if as_json:
         click.echo(json.dumps(report))
@@ -149,9 +149,8 @@ def draft(folder: Path) -> None:
 
     from useevents.collection.drafting.queue import draft_all
     from useevents.collection.study.folder import Study
-    from useevents.progress import note
 
-    with Study(folder) as study, study.running():
+    with Study(folder) as study, working("Drafting"), study.running():
         drafts = asyncio.run(draft_all(study))
     note(f'Saved {drafts.total():,} drafts; {drafts["fallback"]:,} are "objects unchanged" stand-ins.')
 
@@ -163,9 +162,8 @@ def backup(folder: Path, output: Path) -> None:
     """Copy a study safely, also while it is served."""
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.restoring import take_backup
-    from useevents.progress import note
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Copying"):
         take_backup(study, output)
     note(f"Copied to {output}. To go back to it: useevents restore {folder} --from {output}")
 
@@ -180,7 +178,6 @@ def restore(folder: Path, source: Path, yes: bool) -> None:
     Its settings, its workers' names, standings and links, its rejections and its payments stay as they are.
     """
     from useevents.collection.workflow import restoring
-    from useevents.progress import note
 
     def agree(lost: int) -> None:
         require_yes(
@@ -188,7 +185,9 @@ def restore(folder: Path, source: Path, yes: bool) -> None:
             yes,
         )
 
-    if kept := restoring.restore(folder, source, agree):
+    with working("Restoring"):
+        kept = restoring.restore(folder, source, agree)
+    if kept:
         note(f"Restored. {kept} holds the study as it was.")
     else:
         note("Restored. Where the study itself is lost, so are its later erasures, withdrawals and payments.")
@@ -202,6 +201,7 @@ def demo(folder: Path, objects: Path | None) -> None:
 
     Leaves the study in DIR and its dataset in DIR/dataset.
     """
-    from useevents.collection.scripted.demo import run_demo
+    with working("Starting"):
+        from useevents.collection.scripted.demo import run_demo
 
     run_demo(folder, objects)

@@ -7,6 +7,8 @@ from typing import get_args
 import click
 
 from useevents.cli.group import ANY_PATH, EXISTING_FOLDER, EXISTING_PATH, cli
+from useevents.cli.tables import print_lines
+from useevents.progress import note, working
 from useevents.training.tasks.catalogue import DEFAULT_BUDGET, DEFAULT_MODEL, SPLITS, BuiltIn, Split
 
 _split_option = click.option(
@@ -48,6 +50,7 @@ def tasks() -> None:
     help="Training examples.  [default: 500 a training room, up to the paper's 264,333]",
 )
 @click.option("--seed", default=0, show_default=True, help="Decides the held-out rooms and the playthroughs.")
+@working("Building tasks")
 def build(
     events: Path | None,
     light: tuple[Path, ...],
@@ -60,7 +63,6 @@ def build(
 
     A model-written starter set stands in for --events and --rooms when they are not given.
     """
-    from useevents.progress import note
     from useevents.training.tasks.building import build_tasks
 
     build_tasks(
@@ -102,7 +104,7 @@ def render(
 ) -> None:
     """Print examples as JSON lines, exactly as a model gets them."""
     from useevents.errors import UserError
-    from useevents.training.tasks.folder import TaskFolder
+    from useevents.training.tasks.folder import Reference, TaskFolder
     from useevents.training.tasks.recipes import recipe_named
     from useevents.training.tasks.tokens import load_tokenizer, token_counter
 
@@ -112,20 +114,16 @@ def render(
             raise UserError(f"Recipe {chosen.name} has no task '{task}'. It has {', '.join(chosen.tasks)}.")
     plan = examples.plan(split, chosen, seed=seed, epoch=epoch)
     count_tokens = token_counter(load_tokenizer(tokenizer))
-    for reference in [reference for reference in plan if not only or reference.task in only][:limit]:
+
+    def line(reference: Reference) -> str:
         example = examples.render(
             reference, chosen, seed=seed, epoch=epoch, budget=budget, count_tokens=count_tokens, graph=graph
         )
-        click.echo(
-            json.dumps(
-                {
-                    "id": examples.id_of(reference),
-                    "task": example.task,
-                    "input": example.input,
-                    "label": example.label,
-                }
-            )
-        )
+        shown = {"task": example.task, "input": example.input, "label": example.label}
+        return json.dumps({"id": examples.id_of(reference), **shown})
+
+    wanted = [reference for reference in plan if not only or reference.task in only][:limit]
+    print_lines(map(line, wanted), "Rendering", len(wanted))
 
 
 @tasks.command()
@@ -142,7 +140,8 @@ def stats(folder: Path, split: Split, as_json: bool, tokenizer: str) -> None:
     from useevents.training.tasks.stats import task_stats
     from useevents.training.tasks.tokens import load_tokenizer
 
-    rows = task_stats(TaskFolder(folder), split, load_tokenizer(tokenizer))
+    with working("Counting tokens"):
+        rows = task_stats(TaskFolder(folder), split, load_tokenizer(tokenizer))
     if as_json:
         click.echo(json.dumps([row._asdict() for row in rows]))
         return

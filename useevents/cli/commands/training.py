@@ -16,6 +16,7 @@ from useevents.cli.training_options import (
     settings_from,
 )
 from useevents.errors import UserError
+from useevents.progress import working
 from useevents.training.models.run_record import Machine, TrainSettings
 from useevents.training.tasks.catalogue import TASKS
 from useevents.training.tasks.recipes import RECIPES, recipe_named
@@ -62,10 +63,12 @@ def train(tasks: Path, output: Path, **options: Any) -> None:
     """Fine-tune a model on TASKS. Run it again to resume."""
     settings, machine = _train_settings(options), settings_from(Machine, options)
 
-    from useevents.training.models import trainer
+    with working("Loading PyTorch"):
+        from useevents.training.models import trainer
     from useevents.training.tasks.folder import TaskFolder
 
-    trainer.train(TaskFolder(tasks), settings, output, machine)
+    with working("Training"):
+        trainer.train(TaskFolder(tasks), settings, output, machine)
 
 
 @cli.command()
@@ -94,10 +97,12 @@ def sweep(tasks: Path, output: Path, recipes: str, seeds: str, as_json: bool, **
     from useevents.cli.tables import print_tables
     from useevents.training.evaluation.report import write_report
     from useevents.training.evaluation.tables import LEGEND, table_3
-    from useevents.training.sweep import sweep as run_sweep
     from useevents.training.tasks.folder import TaskFolder
 
-    results = run_sweep(TaskFolder(tasks), runs, evaluation, report_folder(output), machine)
+    with working("Loading PyTorch"):
+        from useevents.training.sweep import sweep as run_sweep
+    with working("Sweeping"):
+        results = run_sweep(TaskFolder(tasks), runs, evaluation, report_folder(output), machine)
     if results is None:
         return
     write_report(results, output, with_paper=True)

@@ -8,6 +8,7 @@ import click
 
 from useevents.cli.group import EXISTING_FILE, cli, column_option, json_option, study_argument
 from useevents.errors import UserError
+from useevents.progress import note, working
 
 names_argument = click.argument("names", metavar="NAME...", nargs=-1, required=True)
 
@@ -15,7 +16,6 @@ names_argument = click.argument("names", metavar="NAME...", nargs=-1, required=T
 def _listed(file: Path, mapped: tuple[str, ...], *, approved_only: bool) -> list[str]:
     from useevents.converters.columns import Columns
     from useevents.converters.worker_lists import read_worker_names
-    from useevents.progress import note
 
     columns = Columns(mapped)
     names = read_worker_names(file, columns, approved_only=approved_only)
@@ -37,7 +37,6 @@ def invite(
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.workers import find_worker
     from useevents.events import one_line
-    from useevents.progress import note
 
     everyone = [*names, *(_listed(file, mapped, approved_only=not revoke) if file else [])]
     if not everyone:
@@ -71,7 +70,7 @@ def list_workers(folder: Path, as_json: bool) -> None:
     from useevents.collection.store.submissions import VERDICTS
     from useevents.collection.study.folder import Study
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Counting"):
         rows = [
             {
                 "name": summary.worker.name,
@@ -142,7 +141,6 @@ def _set_standing(
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.allowlist import set_standing
     from useevents.collection.workflow.workers import ensure_worker, find_worker
-    from useevents.progress import note
 
     with Study(folder) as study, study.transaction():
         chosen = [(ensure_worker if add_unknown else find_worker)(study, name) for name in names]
@@ -185,7 +183,6 @@ def reset_quiz(folder: Path, names: tuple[str, ...]) -> None:
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.quizzes import reset_quizzes
     from useevents.collection.workflow.workers import find_worker
-    from useevents.progress import note
 
     with Study(folder) as study:
         note(f"Quizzes reset: {reset_quizzes(study, [find_worker(study, name) for name in names]):,}.")
@@ -229,7 +226,6 @@ def suggest(folder: Path, apply: bool) -> None:
     from useevents.collection.reports.suggestions import suggestions
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow.allowlist import set_standing
-    from useevents.progress import note
 
     with Study(folder) as study:
         found = suggestions(study)
@@ -256,9 +252,8 @@ def withdraw(folder: Path, name: str, erase_text: bool) -> None:
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow import erasure, withdrawal
     from useevents.collection.workflow.workers import find_worker
-    from useevents.progress import note
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Withdrawing"):
         worker = find_worker(study, name)
         count = withdrawal.withdraw(study, worker)
         note(f"Withdrew {count:,} submissions, which are still paid. Export again to leave them out.")
@@ -276,9 +271,8 @@ def erase(folder: Path, name: str) -> None:
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow import withdrawal
     from useevents.collection.workflow.workers import find_worker
-    from useevents.progress import note
 
-    with Study(folder) as study:
+    with Study(folder) as study, working("Erasing"):
         worker = find_worker(study, name)
         withdrawal.erase(study, worker)
     note(f"Erased. They are now only {worker.pseudonym}. Your own backups and sheets keep the name.")

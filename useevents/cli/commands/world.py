@@ -7,6 +7,7 @@ from random import Random
 import click
 
 from useevents.cli.group import EXISTING_FILE, cli
+from useevents.cli.tables import print_lines
 
 
 @cli.command()
@@ -27,10 +28,12 @@ def simulate(events: Path, world_path: Path | None, actor: str | None) -> None:
         raise click.UsageError("--actor names a character of a world, so it needs --world.")
     world = load_world(world_path) if world_path else None
     actor_id = simulation.find_actor(world, actor) if world else None
-    for event in load_events(events):
-        result = simulation.simulate(event, world, actor_id)
-        fields = ("before", "after", "update", "narration", "external")
-        click.echo(json.dumps({"id": event.id, **{field: getattr(result, field) for field in fields}}))
+    fields = ("before", "after", "update", "narration", "external")
+    results = ((event.id, simulation.simulate(event, world, actor_id)) for event in load_events(events))
+    records = (
+        {"id": name, **{field: getattr(result, field) for field in fields}} for name, result in results
+    )
+    print_lines(map(json.dumps, records), "Simulating")
 
 
 @cli.command()
@@ -47,5 +50,5 @@ def replay(world_path: Path, episodes: Path, seed: int) -> None:
     from useevents.world.replay import replay_file
     from useevents.world.world_files import load_world
 
-    for episode in replay_file(load_world(world_path), episodes, Random(seed)):
-        click.echo(json.dumps({"world": world_path.name, **episode}))
+    played = replay_file(load_world(world_path), episodes, Random(seed))
+    print_lines((json.dumps({"world": world_path.name, **episode}) for episode in played), "Replaying")
