@@ -32,7 +32,8 @@ from useevents.frontends.narration_variants import VARIANTS
 
 KITCHEN = Path(__file__).parents[2] / "examples/kitchen"
 FANTASY = re.compile(
-    r"fantas|mediev|magic|\bimps?\b|wisp|gargoyle|portcullis|anvil|jailer|sword|tavern|tunic|quill|saddle", re.I
+    r"fantas|mediev|magic|\bimps?\b|wisp|gargoyle|portcullis|anvil|jailer|sword|tavern|tunic|quill|saddle",
+    re.I,
 )
 PAPERS_RULE = "Keep to a medieval fantasy world."
 
