@@ -50,9 +50,9 @@ def test_the_study_gives_the_same_figures(release, command):
     if command == "pay report":
         # An estimate, which a later release may better.
         del then["forecast"]
-    if command == "status":
-        # What needs the researcher depends on the time of asking.
-        then.pop("needs", None)
+    if command.endswith("status"):
+        # Warnings depend on the time of asking.
+        then = {name: value for name, value in then.items() if name not in ("needs", "findings")}
     if command == "workers list":
         # Planted checks have since been taken out of it.
         then = [{name: value for name, value in worker.items() if name != "acceptance"} for worker in then]
