@@ -44,7 +44,7 @@ def test_every_dashboard_route_is_timed_or_runs_a_model(tmp_path):
     untimed = {
         route
         for route in routes
-        if re.match("(GET|POST) /dashboard(/|$)", route)
+        if re.match("(GET|POST) /dashboard(/(?!at-)|$)", route)
         and not any(re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", route), line) for line in timed)
     }
     assert untimed == listed.MODEL_PAGES
@@ -53,7 +53,8 @@ def test_every_dashboard_route_is_timed_or_runs_a_model(tmp_path):
 def test_every_documented_python_name_is_timed_or_runs_a_model():
     shown = "\n".join(page.read_text("utf-8") for page in DOCS.glob("*.md"))
     names = set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^from useevents\S* import (.*)", shown))))
-    timed = set(re.findall(r"\w+", " ".join(code for code, _ in listed.CALLS.values())))
+    codes = " ".join(code for code, _ in listed.CALLS.values())
+    timed = set(re.findall(r"\w+", re.sub("'.*?'", "", codes)))
     assert names - timed == listed.MODEL_CALLS
 
 

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TypeVar
 
+from useevents.errors import UserError
+
 MOST_HELPERS = 3
 QUEUED_FOR_EACH = 3
 MOST_AHEAD = 20
@@ -25,6 +27,9 @@ def use_every_core() -> None:
     """For the program alone. A helper imports the main module, and would run a user's script again."""
     global _helpers
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    os.environ["PYTHONSAFEPATH"] = (
+        "1"  # Or a helper would take a random.py in the current folder for Python's.
+    )
     _helpers = min(cores - 1, MOST_HELPERS)
 
 
@@ -41,13 +46,22 @@ def mapped(function: Callable[[T], R], items: Iterable[T], chunk_size: int) -> I
     if not _helpers or len(first) < FEWEST_CHUNKS:
         yield from map(function, chain.from_iterable(chain(first, parts)))
         return
+    from concurrent.futures import BrokenExecutor
+
+    try:
+        yield from _shared(function, chain(first, parts))
+    except BrokenExecutor:
+        raise UserError("A helper process was killed, perhaps for want of memory. Run it again.") from None
+
+
+def _shared(function: Callable[[T], R], parts: Iterable[list[T]]) -> Iterator[R]:
     from concurrent.futures import Future, ProcessPoolExecutor
     from multiprocessing import get_context
 
     ahead: deque[Future[list[R]]] = deque()
     # Not forked: the caller has threads, and perhaps an open database.
     with ProcessPoolExecutor(_helpers, get_context("spawn"), _start_helper, (gc.get_threshold(),)) as pool:
-        for chunk in chain(first, parts):
+        for chunk in parts:
             if sum(not one.done() for one in ahead) < QUEUED_FOR_EACH * _helpers:
                 with _interrupts_held():
                     ahead.append(pool.submit(_each, function, chunk))

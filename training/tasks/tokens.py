@@ -42,16 +42,28 @@ def token_counter(tokenizer: Tokenizer) -> CountTokens:
     return count_tokens
 
 
-def _tokenizer_file(model: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _cached_file(model: str) -> Path | None:
+    """By the cache's documented layout. The Hub's own look-up takes a third of a second to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
+    folder = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    if not (main := folder / "refs" / "main").is_file():
+        return None
+    file = folder / "snapshots" / main.read_text("utf-8").strip() / "tokenizer.json"
+    return file if file.is_file() else None
+
+
+def _tokenizer_file(model: str) -> Path:
     if Path(model).is_dir():
         if not (Path(model) / "tokenizer.json").is_file():
             raise UserError(f"{model} has no tokenizer.json. Name a model's folder or Hugging Face name.")
         return Path(model) / "tokenizer.json"
     try:
-        cached = try_to_load_from_cache(model, "tokenizer.json")
-        return Path(cached if isinstance(cached, str) else hf_hub_download(model, "tokenizer.json"))
+        if cached := _cached_file(model):
+            return cached
+        from huggingface_hub import hf_hub_download
+
+        return Path(hf_hub_download(model, "tokenizer.json"))
     except (OSError, ValueError) as error:
         raise UserError(
             f"Could not get tokenizer.json for '{model}' ({type(error).__name__}). "
