@@ -200,7 +200,7 @@ class Prolific:
         if response.status == 401:
             raise NoEffect(f"Prolific does not accept the token. Put a valid one in {TOKEN_VARIABLE}.", 401)
         if response.status >= 300:
-            detail = one_line(text.replace(self._token, "[token]"))[:400]
+            detail = one_line(_words_of_error(text).replace(self._token, "[token]"))[:400]
             message = f"Prolific answered {method} {path} with {response.status}: {detail}"
             if 400 <= response.status < 500 and response.status not in (408, 429):
                 raise NoEffect(message, response.status)
@@ -216,6 +216,13 @@ class _Busy(ProlificError):
     def __init__(self, message: str, seconds: int) -> None:
         super().__init__(message)
         self.seconds = seconds
+
+
+def _words_of_error(body: str) -> str:
+    try:
+        return str(json.loads(body)["error"]["detail"])
+    except (ValueError, LookupError, TypeError):
+        return body
 
 
 def parse(reply: type[Reply], value: object) -> Reply:

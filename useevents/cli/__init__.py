@@ -39,7 +39,9 @@ def main() -> None:
         _refuse(str(error))
     except click.ClickException as error:
         failed = getattr(error, "ctx", None)
-        _refuse(error.format_message() + (f" See '{failed.command_path} --help'." if failed else ""))
+        message = error.format_message()
+        message += "" if message.endswith((".", "?", "?)")) else "."
+        _refuse(message + (f" See '{failed.command_path} --help'." if failed else ""))
     except (click.Abort, KeyboardInterrupt, EOFError):
         sys.exit(130)
     except sqlite3.DatabaseError as error:

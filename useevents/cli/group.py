@@ -1,6 +1,7 @@
 """The command group and the argument types that commands share."""
 
 import importlib
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -62,3 +63,8 @@ column_option = click.option(
     metavar="THEIRS=OURS",
     help="Read the file's column THEIRS as our field OURS; THEIRS= leaves it out. May be repeated.",
 )
+
+
+def for_study(command: str, folder: Path) -> str:
+    """A suggested command, ready to paste."""
+    return command.replace(" STUDY", f" {shlex.quote(str(folder))}", 1)

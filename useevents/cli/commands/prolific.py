@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from useevents.cli.commands.pay import require_yes, yes_option
-from useevents.cli.group import EXISTING_FILE, cli, json_option, study_argument
+from useevents.cli.group import EXISTING_FILE, cli, for_study, json_option, study_argument
 from useevents.errors import UserError
 from useevents.progress import note, working
 
@@ -50,10 +50,8 @@ def _show(study: "Study", as_json: bool = False) -> None:
         print_table(
             [key.replace("_", " ") for key in summaries[0]], (list(row.values()) for row in summaries)
         )
-        click.echo(
-            "".join(f"\n{one.subject}: {one.message}\n  {one.command}".rstrip() for one in found)
-            or "\nNothing needs your attention."
-        )
+        lines = (f"\n{one.subject}: {one.message}\n  {for_study(one.command, study.folder)}" for one in found)
+        click.echo("".join(map(str.rstrip, lines)) or "\nNothing needs your attention.")
     else:
         click.echo("Nothing is on Prolific yet. See 'useevents prolific publish --help'.", err=True)
 

@@ -1,13 +1,20 @@
 """Making, running and looking at a study."""
 
 import json
-import shlex
 from pathlib import Path
 
 import click
 
 from useevents.cli.commands.pay import require_yes, yes_option
-from useevents.cli.group import ANY_PATH, EXISTING_FILE, cli, column_option, json_option, study_argument
+from useevents.cli.group import (
+    ANY_PATH,
+    EXISTING_FILE,
+    cli,
+    column_option,
+    for_study,
+    json_option,
+    study_argument,
+)
 from useevents.errors import UserError
 from useevents.progress import note, working
 
@@ -120,7 +127,7 @@ def status(folder: Path, as_json: bool) -> None:
     if report["needs"]:
         click.echo("Needs you")
         for need in report["needs"]:
-            command = need["command"].replace(" STUDY", f" {shlex.quote(str(folder))}", 1)
+            command = for_study(need["command"], folder)
             click.echo(f"- {need['message']}\n    {command}".rstrip())
         click.echo()
     for title, counts in (("kind", report["kinds"]), ("stage", report["stages"])):
