@@ -41,6 +41,7 @@ class ReviewSheet:
     record: dict[str, Any]
     unused: str = ""
     """Why approving it would pay for it without its being used, if that is so."""
+    is_in_sitting: bool = False
     narration: Narration | None = None
     draft: Grounding | None = None
     correction: Grounding | Invalid | None = None
@@ -77,6 +78,7 @@ class ReviewSheet:
 def review_sheet(study: Study, submission_id: int) -> ReviewSheet:
     work = submission_by_id(study, submission_id)
     record = json.loads(work.record)
+    claim = claim_by_id(study, work.claim_id) if work.claim_id else None
     sheet = ReviewSheet(
         id=work.id,
         stage=work.stage,
@@ -89,13 +91,13 @@ def review_sheet(study: Study, submission_id: int) -> ReviewSheet:
         flags=flags_on(study, work.id),
         record=record,
         unused=_why_unused(study, work),
+        is_in_sitting=bool(claim and claim.sitting_id),
     )
     if sheet.stage == "narration":
         sheet.narration = Narration.model_validate(record)
-    elif sheet.stage == "grounding" and work.claim_id is not None:
-        payload = claim_by_id(study, work.claim_id).payload
-        sheet.narration = Narration.model_validate(payload["narration"])
-        sheet.draft = Grounding.model_validate(payload["draft"])
+    elif sheet.stage == "grounding" and claim:
+        sheet.narration = Narration.model_validate(claim.payload["narration"])
+        sheet.draft = Grounding.model_validate(claim.payload["draft"])
         sheet.correction = CORRECTION.validate_python(record)
         if isinstance(sheet.correction, Grounding):
             sheet.comparison = compare(sheet.narration, sheet.draft, sheet.correction)

@@ -201,6 +201,20 @@ def test_a_second_press_gives_no_verdict(study, page, visit):
     assert [decision_on(study, one)[0] for one in work] == ["approved", "approved", "pending", "pending"]
 
 
+def test_on_a_phone_a_double_tap_confirms_nothing_and_each_sheet_opens_at_its_top(study, page, visit):
+    first, second = narrations(study, "thumb", 2)
+    page.set_viewport_size({"width": 375, "height": 300})
+    visit("/review?worker=thumb")
+    wait_for_sheet(page, first)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    page.get_by_role("button", name="Set aside").dispatch_event("click")
+    page.locator("#confirm").dispatch_event("click", {"detail": 2})
+    page.keyboard.type("Too short")
+    press(page, "Enter", second)
+    assert decision_on(study, first) == ("set_aside", "Too short")
+    expect(page.locator(".sheet h2")).to_be_in_viewport()
+
+
 def test_a_stale_tab_is_shown_the_verdict_that_it_would_have_overturned(study, page, visit):
     first, second = narrations(study, "stale", 2)
     visit("/review?worker=stale")

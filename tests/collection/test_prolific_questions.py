@@ -43,6 +43,12 @@ def test_a_refused_rejection_is_sent_once_and_then_waits_for_a_choice(on, choice
     assert on.sync() == on.sync() == on.sync() == []
     assert tries.count("transition_submission") == 1
     assert on.findings() == {("rejection_refused", submission.id)}
+    listed = command("prolific", "status", on.study.folder).stdout
+    assert (
+        f"400: This study has reached its limit of rejections.\n  useevents prolific decide {on.study.folder}"
+        in listed
+    )
+    assert review_sheet(on.study, work[0]).is_in_sitting
     assert not on.fake.open_to(submission.participant)
     on.fake.api.most_rejections = None
     command("prolific", "decide", on.study.folder, submission.id, choice)

@@ -57,6 +57,8 @@ export async function open(index) {
   const pane = document.getElementById("sheet");
   pane.replaceChildren(sheets.get(ids[index]));
   pane.scrollTop = 0;
+  // On a phone it is the page that scrolls.
+  if (pane.getBoundingClientRect().top < 0) pane.scrollIntoView();
   pane.focus({ preventScroll: true });
   const total = Math.max(ids.length, Number(box.dataset.total));
   document.getElementById("position").textContent = `${(index + 1).toLocaleString()} of ${total.toLocaleString()}`;

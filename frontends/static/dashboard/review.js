@@ -59,15 +59,17 @@ async function approve() {
 
 async function decideWithReason(verdict) {
   const sheet = queue.openSheet().dataset;
-  const question = { title: `Submission ${sheet.id}`, verdict, canRedo: "redo" in sheet, isUnused: "unused" in sheet };
-  await afterDecision(await askVerdict(question, saveOne));
+  const facts = { canRedo: "redo" in sheet, isUnused: "unused" in sheet, isInSitting: "sitting" in sheet };
+  await afterDecision(await askVerdict({ title: `Submission ${sheet.id}`, verdict, ...facts }, saveOne));
 }
 
 async function decideForWorker() {
-  const url = `/dashboard/review/worker/${queue.openSheet().dataset.worker}`;
+  const sheet = queue.openSheet().dataset;
+  const url = `/dashboard/review/worker/${sheet.worker}`;
   const { name, latest, seen, ...counts } = await getJson(url);
   const title = `${name} has ${counted(counts.pending)} waiting, in all stages`;
-  await afterDecision(await askVerdict({ title, ...counts }, (answers) => post(url, { ...answers, latest, seen })));
+  const question = { title, ...counts, isInSitting: "sitting" in sheet };
+  await afterDecision(await askVerdict(question, (answers) => post(url, { ...answers, latest, seen })));
 }
 
 function mend() {

@@ -17,12 +17,16 @@ export const isAsking = () => dialog.open;
 // The button says what it is about to do, and to how much.
 function showChoice() {
   const verdict = fields.verdict.value;
-  const { pending, reviewed, rejected, canRedo, isUnused } = asked;
+  const { pending, reviewed, rejected, canRedo, isUnused, isInSitting } = asked;
   const more = fields.include_reviewed.checked ? reviewed - (verdict === "set_aside" ? rejected : 0) : 0;
   const count = pending === undefined ? "" : ` ${(pending + more).toLocaleString()}`;
   document.getElementById("confirm").textContent = verdict ? VERBS[verdict] + count : "Confirm";
   document.getElementById("then").hidden = !(canRedo && verdict === "set_aside");
   form.querySelector(".verdict-approved .hint").textContent = isUnused ? "paid, not used" : "paid and used";
+  form.querySelector(".verdict-rejected .hint").textContent = isInSitting
+    ? "not used; a finished sitting is still paid unless all of it is rejected"
+    : "neither paid nor used";
+  form.querySelector("[value=back]").parentElement.hidden = isInSitting;
 }
 
 // Only the very first key can choose a verdict. Any other text is the reason, wherever the focus is.
@@ -39,8 +43,10 @@ form.addEventListener("keydown", (event) => {
   fields.reason.focus();
 });
 
-// A space after a click belongs to the reason too, and must not untick what was just ticked.
 form.addEventListener("click", (event) => {
+  // The dialog may have opened under the first half of a double click.
+  if (event.detail > 1 && event.target !== fields.reason) return event.preventDefault();
+  // A space after a click belongs to the reason too, and must not untick what was just ticked.
   if (event.target.matches("input") && event.detail) fields.reason.focus();
 });
 
