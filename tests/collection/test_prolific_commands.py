@@ -79,6 +79,7 @@ def test_a_kill_at_each_paying_step_republishes_nothing_and_pays_once(on):
         kill_at("transition_study", server.start)
         (finished, _), (left, _) = on.complete(), on.leave(2)
         approve_all(on.study)
+        configure(on.study, targets__normal=5)  # Or the last item would get a shorter sitting of its own.
         kill_at("transition_submission", server.start)
         kill_at("pay_bonus", server.start)
         server.start()
