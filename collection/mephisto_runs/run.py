@@ -40,7 +40,7 @@ class Run:
 
     def __init__(self, operator: Operator, db: StudyMephistoDB, stage: str, provider: str) -> None:
         self.stage = stage
-        self._quiz_turn = asyncio.Lock()
+        self._finishing: set[str] = set()
         self._db = db
         run_id = operator.launch_task_run_or_die(
             self._config(provider),
@@ -82,13 +82,19 @@ class Run:
 
     async def finish_quiz(self, worker: MephistoWorker, passed: bool) -> None:
         """End the worker's onboarding, if it is still running. Mephisto then grants the qualification."""
-        async with self._quiz_turn, asyncio.timeout(REPLY_SECONDS):
-            if agent := self._onboarding(worker):
-                ended, data = asyncio.Event(), {"onboarding_data": {"passed": passed}}
-                self._channel.send(
-                    PACKET_TYPE_SUBMIT_ONBOARDING, agent.get_agent_id(), data, lambda _: ended.set()
-                )
-                await ended.wait()
+        agent = self._onboarding(worker)
+        # The same person may have answered twice, from two tabs.
+        if agent is None or agent.db_id in self._finishing:
+            return
+        self._finishing.add(agent.db_id)
+        ended, data = asyncio.Event(), {"onboarding_data": {"passed": passed}}
+        try:
+            self._channel.send(
+                PACKET_TYPE_SUBMIT_ONBOARDING, agent.get_agent_id(), data, lambda _: ended.set()
+            )
+            await asyncio.wait_for(ended.wait(), REPLY_SECONDS)
+        finally:
+            self._finishing.remove(agent.db_id)
 
     def new_agent(self, worker: MephistoWorker) -> Agent:
         """For work that was submitted after its own run, or its time limit, had ended."""
