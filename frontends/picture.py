@@ -1,6 +1,7 @@
 """A before-and-after picture of what an event does to the world. A page that shows one links picture.css."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -11,6 +12,7 @@ from useevents.world.state import Node
 from useevents.world.vocabulary import NO_MUTATION
 
 _EQUIPPED: dict[object, str] = {"wear": "worn", "wield": "wielded"}
+_NO_PROSE = {"narration": "", "alternate": None, "external": ""}
 
 Tag = tuple[str, str]
 """A word, and what happens to it: gained, lost, or "" for nothing."""
@@ -28,24 +30,30 @@ class Figure:
     contents: tuple["Figure", ...]
 
 
+Panel = tuple[tuple[Figure, ...], ...]
+"""What the actor has, and what is in the room."""
+
+
 def picture(event: Event) -> Markup:
     """The picture as HTML; for an event that does not execute, the reason why there is none."""
     if problems := execution_problems(event):
         return no_picture(problems[0].message)
-    run = simulate(event)
-    return Markup(
-        render(
-            "picture.html",
-            before=tuple(_before(event, run, holder) for holder in (run.actor, run.room)),
-            after=tuple(_after(event, run, holder) for holder in (run.actor, run.room)),
-            unchanged=run.update == [NO_MUTATION],
-            observed=event.external.split(ACTOR),
-        )
-    )
+    before, after, unchanged = _panels(event.model_copy(update=_NO_PROSE))
+    observed = event.external.split(ACTOR)
+    return Markup(render("picture.html", before=before, after=after, unchanged=unchanged, observed=observed))
 
 
 def no_picture(reason: str) -> Markup:
     return Markup('<p class="banner warn">No picture yet. {}</p>').format(keep_quoted(reason))
+
+
+@lru_cache(maxsize=1024)
+def _panels(event: Event) -> tuple[Panel, Panel, bool]:
+    """Before, after, and whether nothing changes. Typing in the prose leaves all three as they were."""
+    run = simulate(event)
+    before = tuple(_before(event, run, holder) for holder in (run.actor, run.room))
+    after = tuple(_after(event, run, holder) for holder in (run.actor, run.room))
+    return before, after, run.update == [NO_MUTATION]
 
 
 def _starting_attributes(event: Event, key: str) -> list[str]:
