@@ -1,4 +1,4 @@
-"""The baseline of collection.py: Mephisto's own Node router, mock provider and static blueprint.
+"""Mephisto's own Node router, mock provider and static blueprint.
 
 Its servers bind every interface, so collection.py starts this only inside a loopback-only network namespace.
 """

@@ -1,0 +1,1 @@
+"""The parts of collection.py: one crowd, and each server that it is set on."""
