@@ -339,6 +339,7 @@ def test_imported_invalid_and_planted_work_can_be_opened(study, researcher):
 
 def test_the_overview_counts_the_funnel_and_the_money(study, researcher):
     configure(study, targets__normal=study.settings.targets.normal + 100)  # So that there is a forecast.
+    wait_until(lambda: "Every target is reached" not in researcher.get().text)
     shown = words(researcher.get())
     narrated = study.value("SELECT count(*) FROM items")
     usable = study.value("SELECT count(*) FROM items WHERE state = 'usable'")
