@@ -239,7 +239,7 @@ def test_a_backup_keeps_the_setting_and_the_wording(tmp_path):
         rewrite(study, "advert.toml", "in English", "in plain English")
     command("backup", tmp_path / "study", "-o", tmp_path / "copy")
     with Study(tmp_path / "copy") as copy:
-        assert copy.setting == "a modern kitchen" and "in plain English" in copy.wording.advert[0]
+        assert copy.setting == "a modern kitchen" and "in plain English" in copy.wording.advert.paragraphs[0]
 
 
 def test_a_released_study_keeps_the_papers_wording(tmp_path):
