@@ -11,6 +11,7 @@ from useevents.collection.store.yields import second_groundings_wanted, yields
 from useevents.collection.study.folder import Study
 from useevents.events import KINDS
 
+_TINY = 1e-9
 Share = Callable[[int, int], float]
 """The share to expect, given so many of so many."""
 
@@ -32,9 +33,11 @@ def by_chance(rng: Random, events_left: int) -> Share:
     """A share that could well come: neither the work so far nor the work to come is a large sample."""
 
     def draw(part: int, whole: int) -> float:
-        weight = 1 / (1 / whole + 1 / events_left) if whole and events_left else 0
-        seen = as_seen(part, whole)
-        return rng.betavariate(seen * weight + 0.5, (1 - seen) * weight + 0.5) if weight else 0
+        if not (whole and events_left):
+            return 0
+        # First the true share, by Jeffreys' prior, and then what a sample of the work to come makes of it.
+        true = rng.betavariate(part + 0.5, max(whole - part, 0) + 0.5)
+        return rng.betavariate(true * events_left + _TINY, (1 - true) * events_left + _TINY)
 
     return draw
 
