@@ -88,8 +88,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", type=Path, help="a folder that `train` wrote")
     parser.add_argument("--tasks", type=Path, help="default: built from ../shared/light")
-    parser.add_argument("--turns", type=int, default=10)
-    parser.add_argument("--examples", type=int, default=48)
+    parser.add_argument("--turns", type=int, default=8)
+    parser.add_argument("--examples", type=int, default=32)
     parser.add_argument("--budget", type=int, default=256)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

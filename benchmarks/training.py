@@ -2,13 +2,15 @@
 
     python benchmarks/training.py [--examples N] [--held-out N] [--budget N] [--baselines NAME...]
 
-Each trains bart-base on the same recipe I examples, in a process of its own, with batches of eight and the
-same learning rate. Only training steps are timed. Each model then scores the same held-out labels. Every
-baseline but `defaults` has the dropout and precision of `train`.
+Each trains bart-base on the same batches of eight recipe I examples, in a process of its own, at the same
+learning rate. The clock runs from the end of the first step, which allocates the optimiser's state, to the
+end of the last. Each model then scores the same held-out labels. Every baseline but `defaults` has the
+dropout and precision of `train`.
 """
 
 import argparse
 import json
+import math
 import multiprocessing
 import os
 import platform
@@ -19,11 +21,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import torch
+from torch.optim.optimizer import register_optimizer_step_post_hook
 from transformers import (
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
@@ -51,14 +55,12 @@ Texts = list[tuple[str, str]]
 
 
 def ours(tasks: Path, settings: TrainSettings, held_out: Texts, scratch: Path) -> dict[str, float]:
-    record = train(TaskFolder(tasks), settings, scratch / "model")
-    cost = costs(record.training_seconds, record.training_cpu_seconds)
+    cost = costs(lambda: train(TaskFolder(tasks), settings, scratch / "model"))
     return cost | loss_of(WorldModel(scratch / "model").score(held_out))
 
 
-def stock(
-    name: str, examples: Texts, held_out: Texts, scratch: Path, flags: dict[str, Any]
-) -> dict[str, float]:
+def stock(name: str, examples: Texts, held_out: Texts, scratch: Path, baseline: str) -> dict[str, float]:
+    flags = flags_of(baseline)
     dropout = {"attention_dropout": 0.0, "activation_dropout": 0.0} if flags else {}
     model = AutoModelForSeq2SeqLM.from_pretrained(name, **dropout)
     tokenizer = AutoTokenizer.from_pretrained(name, truncation_side="left")
@@ -72,13 +74,17 @@ def stock(
     rows = encoded(examples)
     trainer = Seq2SeqTrainer(
         model=model,
-        args=Seq2SeqTrainingArguments(str(scratch), num_train_epochs=1, save_strategy="no", **flags),
-        train_dataset=grouped_by_length(rows) if "train_sampling_strategy" in flags else rows,
+        args=Seq2SeqTrainingArguments(
+            str(scratch),
+            num_train_epochs=1,
+            save_strategy="no",
+            train_sampling_strategy="sequential",
+            **flags,
+        ),
+        train_dataset=grouped_by_length(rows) if baseline == "length_grouping" else rows,
         data_collator=DataCollatorForSeq2Seq(tokenizer, model),
     )
-    started, cpu_started = time.perf_counter(), time.process_time()
-    trainer.train()
-    cost = costs(time.perf_counter() - started, time.process_time() - cpu_started)
+    cost = costs(trainer.train)
     pairs = [Pair(row.input_ids, row.labels) for row in encoded(held_out)]
     return cost | loss_of(TokenLosses(model.eval()).score(pairs))
 
@@ -89,20 +95,24 @@ def flags_of(baseline: str) -> dict[str, Any]:
     device = choose_device("auto")
     flags = {"bf16": has_bf16(device), "use_cpu": device.type == "cpu", "optim": "adamw_torch_fused"}
     if baseline == "length_grouping":
-        return flags | {"train_sampling_strategy": "sequential"}
+        return flags
     # One example at a time has no padding at all, which on a CPU beats length grouping.
     return flags | {"per_device_train_batch_size": 1, "gradient_accumulation_steps": BATCH_SIZE}
 
 
 def grouped_by_length(rows: list[Any]) -> list[Any]:
     """What length grouping gives on a full data set. On so few examples, the flag itself would do nothing."""
-    ordered = sorted(rows, key=lambda row: len(row.input_ids))
+    ordered = sorted(rows[BATCH_SIZE:], key=lambda row: len(row.input_ids))
     batches = [ordered[start : start + BATCH_SIZE] for start in range(0, len(ordered), BATCH_SIZE)]
     random.Random(0).shuffle(batches)
-    return [row for batch in batches for row in batch]
+    return [*rows[:BATCH_SIZE], *(row for batch in batches for row in batch)]
 
 
-def costs(seconds: float, cpu_seconds: float) -> dict[str, float]:
+def costs(run: Callable[[], object]) -> dict[str, float]:
+    ends: list[tuple[float, float]] = []
+    register_optimizer_step_post_hook(lambda *_: ends.append((time.perf_counter(), time.process_time())))
+    run()
+    seconds, cpu_seconds = (last - first for first, last in zip(ends[0], ends[-1], strict=True))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return {"seconds": seconds, "cpu_seconds": cpu_seconds, "peak_gb": peak / 1e9}
 
@@ -173,15 +183,17 @@ def machine() -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--examples", type=int, default=24)
+    parser.add_argument("--examples", type=int, default=16, help="those timed, in whole batches")
     parser.add_argument("--held-out", type=int, default=8)
     parser.add_argument("--model", default=DEFAULT_MODEL)
-    parser.add_argument("--budget", type=int, default=512, help="at 1024 the stock defaults need 17 GB")
+    parser.add_argument("--budget", type=int, default=384, help="at 1024 the stock defaults need 17 GB")
     parser.add_argument("--tasks", type=Path, help="default: built from ../shared/light")
     parser.add_argument("--baselines", nargs="+", choices=BASELINES, default=BASELINES[:2])
     options = parser.parse_args()
+    steps = math.ceil(options.examples / BATCH_SIZE)
+    timed = steps * BATCH_SIZE
     settings = TrainSettings(
-        recipe="I", model=options.model, max_steps=options.examples // BATCH_SIZE, budget=options.budget
+        recipe="I", model=options.model, max_steps=1 + steps, budget=options.budget, validation_examples=1
     )
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -189,15 +201,15 @@ def main() -> None:
         examples, held_out = texts_of(tasks, settings, options.held_out)
         runs = {"train": in_own_process(ours, tasks, settings, held_out, scratch)}
         for name in options.baselines:
-            runs[name] = in_own_process(stock, settings.model, examples, held_out, scratch, flags_of(name))
+            runs[name] = in_own_process(stock, settings.model, examples, held_out, scratch, name)
     for name, run in runs.items():
-        run["examples_per_second"] = len(examples) / run["seconds"]
+        run["examples_per_second"] = timed / run["seconds"]
         if name != "train":
             run["ratio"] = run["seconds"] / runs["train"]["seconds"]
             run["cpu_ratio"] = run["cpu_seconds"] / runs["train"]["cpu_seconds"]
     summary = {
         "ratio": runs[options.baselines[0]]["ratio"],
-        "examples": len(examples),
+        "examples": timed,
         "budget": options.budget,
         **machine(),
     }
