@@ -51,15 +51,15 @@ def test_names_lose_the_articles_capitals_and_stops_they_were_typed_with():
 
 def test_names_that_were_cut_short_or_miscased_are_made_whole():
     world = World([new_room("room", "Along the river")])
-    for name in ("Rosco", "Mice", "princess Oon", "There is also a young woman."):
+    for name in ("Rosco", "Mice", "them", "princess Oon", "There is also a young woman."):
         world.add(new_character(name, name, "room"))
-    for name in ("high", "adorned with runes", "brown trouser", "it's door"):
+    for name in ("high", "adorned with runes", "good for sale", "it's door"):
         world.add(new_object(name, name, "room"))
     (place,) = with_tidy_names([Place(world)])
     assert game_text(place.world, "Rosco").split("\n")[1:] == [
         "You find yourself in the place along the river.",
-        "Around you: a high thing, a thing adorned with runes, some brown trousers and its door.",
-        "With you: the mice, Princess Oon and the young woman.",
+        "Around you: a high thing, a thing adorned with runes, some goods for sale and its door.",
+        "With you: the mice, the others, Princess Oon and the young woman.",
     ]
 
 

@@ -20,7 +20,7 @@ _ADJECTIVE = re.compile(
     r"simple|small|sturdy|tall|thick|tough|wooden"
 )
 _PARTICIPLE = re.compile(r"(?:adorned|covered|decorated|filled|made) (?:by|from|in|of|with) ")
-_NEVER_ONE = re.compile(r"(?:.* )?(?:good|legging|overall|provision|shear|tong|trouser)")
+_NEVER_ONE = re.compile(r"\b(?:good|legging|overall|provision|shear|tong|trouser)(?=$| (?:for|of) )")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -49,7 +49,7 @@ def _tidied(node: Node, common: Collection[str]) -> Node:
     if node.kind != "room":
         name = sentence[1] if (sentence := _SENTENCE.fullmatch(name)) else name
         name = name.lower() if _is_common(node, name, bool(article), common) else name
-        name = _with_a_noun(name) if node.kind == "object" else _with_its_title(name)
+        name = _with_a_noun(name) if node.kind == "object" else _as_someone(name)
     if node.kind == "object" and name[:1].isupper() and " " in name and not is_plural(name):
         article = "the"  # It kept its capitals, so it names one thing.
     if name == node.name and not article:
@@ -65,10 +65,12 @@ def _with_a_noun(name: str) -> str:
         return f"{name} thing"
     if _PARTICIPLE.match(name):
         return f"thing {name}"
-    return f"{name}s" if _NEVER_ONE.fullmatch(name) else re.sub(r"^it's ", "its ", name)
+    return re.sub(r"^it's ", "its ", _NEVER_ONE.sub(r"\g<0>s", name))
 
 
-def _with_its_title(name: str) -> str:
+def _as_someone(name: str) -> str:
+    if name in ("many", "some", "them", "they"):
+        return "others"
     return name.title() if _TITLED.fullmatch(name) else name
 
 
