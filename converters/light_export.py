@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from useevents.converters.export_folder import Manifest, export_folder
 from useevents.converters.light_rules import LOSSES, Loss, on_use_rule, tool_and_target
 from useevents.errors import UserError
 from useevents.events import Event
-from useevents.progress import progress_bar
+from useevents.parallel import chunks, mapped
 from useevents.world.actions import act
 from useevents.world.effects import stage_event
 from useevents.world.nodes import new_character, new_room
@@ -47,35 +47,41 @@ class LightExport:
         return "\n".join(lines)
 
 
-def write_light_worlds(events: Sequence[Event], folder: Path) -> LightExport:
+def write_light_worlds(events: Iterable[Event], folder: Path) -> LightExport:
     """Write `worlds/*.json`, with a room and an actor for each event, and the loss report.
 
     Each file also holds its events in full, under a key that LIGHT ignores: see `load_world(path).events`.
     """
     kinds: Counter[str] = Counter()
-    complete = 0
-    starts = range(0, len(events), EVENTS_PER_WORLD)
+    count = complete = worlds = 0
+    batches = enumerate(chunks(events, EVENTS_PER_WORLD), 1)
     with (
         export_folder(folder, Manifest(kind="light")) as staging,
         (staging / REPORT).open("w", encoding="utf-8") as report,
-        progress_bar() as progress,
     ):
         (staging / "worlds").mkdir()
-        for number, start in enumerate(progress.track(starts, description="Writing LIGHT worlds"), 1):
-            name = f"worlds/useevents-{number:04}.json"
-            batch = events[start : start + EVENTS_PER_WORLD]
-            nodes: list[Node] = []
-            for index, event in enumerate(batch):
-                room, line = _exhibit(event, index)
-                nodes += room
-                lost = {loss["kind"] for loss in line["lost"]}
+        for name, world, lines in mapped(_world_file, batches, 1):
+            (staging / name).write_text(world + "\n", encoding="utf-8")
+            worlds, count = worlds + 1, count + len(lines)
+            for line in lines:
+                lost = dict.fromkeys(loss["kind"] for loss in line["lost"]).keys()
                 kinds.update(lost)
                 complete += lost <= {"phrase"}
-                line = {"format_version": REPORT_FORMAT_VERSION, "id": event.id, "world": name, **line}
                 report.write(json.dumps(line) + "\n")
-            world = World(nodes, batch, {"title": f"USEEVENTS {number}"})
-            (staging / name).write_text(json.dumps(world_to_json(world)) + "\n", encoding="utf-8")
-    return LightExport(len(events), len(starts), complete, dict(kinds.most_common()))
+    return LightExport(count, worlds, complete, dict(kinds.most_common()))
+
+
+def _world_file(batch: tuple[int, list[Event]]) -> tuple[str, str, list[dict[str, Any]]]:
+    """Its name, its text and its lines of the report."""
+    number, events = batch
+    name = f"worlds/useevents-{number:04}.json"
+    nodes: list[Node] = []
+    lines = []
+    for index, event in enumerate(events):
+        room, line = _exhibit(event, index)
+        nodes += room
+        lines.append({"format_version": REPORT_FORMAT_VERSION, "id": event.id, "world": name, **line})
+    return name, json.dumps(world_to_json(World(nodes, events, {"title": f"USEEVENTS {number}"}))), lines
 
 
 def _exhibit(event: Event, index: int) -> tuple[World, dict[str, Any]]:

@@ -45,6 +45,6 @@ def export_light(study: Study, folder: Path) -> str:
     from useevents.converters.light_export import write_light_worlds
 
     outgoing = Outgoing(study)
-    summary = write_light_worlds(list(outgoing.events()), folder)
+    summary = write_light_worlds(tracked(outgoing.events(), "Writing LIGHT worlds"), folder)
     record_export(study, "light", folder, list(outgoing.items.values()))
     return f"{summary}\n{outgoing.held_back_note}".strip()
