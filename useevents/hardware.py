@@ -1,6 +1,7 @@
 """Choosing the device and the precision, and tuning the allocator."""
 
 import ctypes
+import os
 import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from useevents.errors import UserError
 
 PRECISIONS = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_KERNELS = 64
+"""About twice the shapes of matrix in one pass."""
 _NO_MEMORY = ("MPS backend out of memory", "Invalid buffer size", "can't allocate memory")
 
 
@@ -22,6 +25,7 @@ def choose_device(name: str) -> torch.device:
         raise UserError(f"PyTorch finds no {name} device here. Leave out --device to use the best there is.")
     if name == "cpu":
         _keep_freed_memory()
+        _keep_few_kernels()
     return torch.device(name)
 
 
@@ -55,3 +59,10 @@ def _keep_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_MAX, 0)
         libc.mallopt(_M_TRIM_THRESHOLD, -1)
+
+
+def _keep_few_kernels() -> None:
+    """oneDNN keeps a bf16 kernel for each of 1,024 shapes, in two caches. That comes to gigabytes, and a
+    batch's shapes seldom recur. It reads these settings at its first multiplication."""
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, str(_KERNELS))
