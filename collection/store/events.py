@@ -40,4 +40,8 @@ def usable_items(db: Database) -> Iterator[ItemEvent]:
 
 def grounded_event_count(db: Database) -> int:
     """Usable events that one of the study's workers grounded."""
-    return db.number(f"SELECT count(*) {_USABLE} AND e.grounding_id IS NOT NULL")
+    # Only an imported one can be otherwise, so the others' long records need not be read.
+    return db.number(
+        "SELECT count(*) FROM items i WHERE state = 'usable' AND (import_digest IS NULL "
+        "OR EXISTS (SELECT 1 FROM events WHERE item_id = i.id AND grounding_id IS NOT NULL))"
+    )

@@ -1,5 +1,6 @@
 """Counts and times over all of a study's work."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -85,8 +86,10 @@ def work_over_time(db: Database, start: float, step_seconds: float) -> Counter[t
 
 def objects_and_phrases(db: Database) -> Iterator[tuple[str, str | None, str]]:
     """Of each narration that has not been dropped, the oldest first."""
-    return db.connection.execute(
-        "SELECT json_extract(record, '$.primary.name'), json_extract(record, '$.secondary.name'), "
-        "json_extract(record, '$.phrase') FROM items i CROSS JOIN submissions s "
-        "ON s.item_id = i.id AND s.stage = 'narration' WHERE i.state != 'dropped' ORDER BY i.id"
+    # As one value: a thread that fetches row by row waits for the busy server's turn at each.
+    listed = db.value(
+        "SELECT json_group_array(json_extract(record, '$.primary.name', '$.secondary.name', '$.phrase')) "
+        "FROM (SELECT record FROM items i CROSS JOIN submissions s "
+        "ON s.item_id = i.id AND s.stage = 'narration' WHERE +i.state != 'dropped' ORDER BY i.id)"
     )
+    return map(tuple, json.loads(listed))

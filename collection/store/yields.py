@@ -30,7 +30,8 @@ _WAS_GROUNDED = (
     "EXISTS (SELECT 1 FROM submissions WHERE item_id = i.id AND stage = 'grounding' "
     "AND +verdict IN ('pending', 'approved'))"
 )
-_REVIEWED = "s.stage = ? AND s.verdict != 'pending' AND s.item_id IS NOT NULL AND s.worker_id IS NOT NULL"
+# In the table's own order: through an index, each of its pages would be read many times.
+_REVIEWED = "+s.stage = ? AND s.verdict != 'pending' AND +s.item_id IS NOT NULL AND +s.worker_id IS NOT NULL"
 
 
 def yields(db: Database) -> Yields:
