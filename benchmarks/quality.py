@@ -24,8 +24,8 @@ from benchmarks.controls.researchers import FollowingControls, Researcher, Sampl
 from benchmarks.controls.trial import trial
 from useevents.progress import note
 
-DRAFT_ERRORS = 0.8
-"""The share of the built-in drafter's drafts with a wrong decision: see docs/performance.md."""
+DRAFT_ERRORS = 0.7
+"""Assumed for the built-in drafter, from the parts of its score: see docs/performance.md."""
 
 
 def three_arms(options: argparse.Namespace, seed: int) -> dict[str, dict[str, float]]:
