@@ -20,6 +20,7 @@ from tests.support.prolific import TOKEN, Rehearsal
 from tests.support.studies import Server, configure
 from useevents.collection.pay.sheets import new_payout
 from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
+from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import TOKEN_VARIABLE
 from useevents.collection.prolific.fake.platform import new_id
 from useevents.collection.prolific.fake.server import FakeProlific
@@ -236,6 +237,12 @@ class Trial(ExitStack):
             decide(study, rehearsal.complete()[1], "approved")
         return rehearsal
 
+    def _recruiting(self):
+        """Only a server's sync opens places."""
+        publishing.agree_to_more_places(self._rehearsal.study, "narration", 1)
+        assert not self._rehearsal.sync()
+        return self._rehearsal
+
     @property
     def on_prolific(self):
         return self._rehearsal.study.folder
@@ -246,14 +253,14 @@ class Trial(ExitStack):
 
     @property
     def sitting(self):
-        submission, _ = self._rehearsal.complete()
+        submission, _ = self._recruiting().complete()
         self._rehearsal.sync()
         return submission.id
 
     @property
     def unanswered_bonus(self):
         study = self._rehearsal.study
-        _, work = self._rehearsal.leave(1)
+        _, work = self._recruiting().leave(1)
         decide(study, work, "approved")
         self._rehearsal.sync()
         key = study.value("SELECT key FROM sitting_bonuses")
