@@ -37,7 +37,8 @@ def import_work(
 ) -> Counter[str]:
     """Counts `narrations`, `events`, and `repeats` of earlier imports, which are skipped."""
     counts: Counter[str] = Counter()
-    for batch in batches(chain((Told(name, told, ()) for name, told in narrations), events)):
+    work: Iterable[Told | Event] = chain((Told(name, told, ()) for name, told in narrations), events)
+    for batch in batches(work):
         counts += import_batch(study, batch, approve)
     return counts
 

@@ -41,7 +41,8 @@ def visit(server, page):
     page.on("console", lambda message: logged.append(message.text))
     page.goto(server.dashboard)
     page.wait_for_selector(".masthead")
-    yield lambda path: page.goto(f"{server.url}/dashboard{path}")
+    home = page.url
+    yield lambda path: page.goto(home + path)
     assert not [line for line in logged if "Content Security Policy" in line]
 
 
