@@ -22,7 +22,7 @@ class DrafterSettings(BaseModel):
         "local", description='"local" runs a model on this machine; "openai" calls any compatible endpoint.'
     )
     model: str = Field(
-        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        BUILT_IN,
         min_length=1,
         description="Local: built-in, a trained drafter's folder, or a Hugging Face instruct model. "
         "Otherwise the endpoint's name for a model.",

@@ -16,23 +16,25 @@ _TRAINING = BUILT_IN_FOLDER.parent / "training"
 def training_events(*names: str) -> list[Event]:
     """They are model-written."""
     return [
-        event for name in names or ("short", "full") for event in load_events(_TRAINING / f"{name}.jsonl")
+        event
+        for name in names or ("short", "full", "more")
+        for event in load_events(_TRAINING / f"{name}.jsonl")
     ]
 
 
 def rebuild_built_in(folder: Path) -> None:
-    """One pass over all the events, then another over the longer ones, which are more like people's."""
+    """A bold pass over most of the events, then a gentle one over the rest."""
     from useevents.grounding.small.learning import Schedule, learn
 
     work = folder.resolve().with_name(f"{folder.resolve().name}.unfinished")
-    events = training_events()
+    bold = Schedule(epochs=1, learning_rate=0.003)
+    gentle = Schedule(epochs=1, learning_rate=0.001, weight_decay=0.7, seed=1)
     with atomic_folder(folder, FILES) as new:
         if not (work / "first").exists():
             with atomic_folder(work / "first") as first:
-                learn(events, BASE, None, Schedule(epochs=1, learning_rate=0.003), work / "first.pt", first)
-        second = Schedule(epochs=1, learning_rate=0.0015, seed=1)
-        learn(training_events("full"), BASE, work / "first", second, work / "second.pt", new)
-        _describe(new, AdapterRecord(name="built-in-1", base=BASE, events=len(events)))
+                learn(training_events("short", "full"), BASE, None, bold, work / "first.pt", first)
+        learn(training_events("more"), BASE, work / "first", gentle, work / "second.pt", new)
+        _describe(new, AdapterRecord(name="built-in-1", base=BASE, events=len(training_events())))
     shutil.rmtree(work)
 
 
@@ -42,7 +44,7 @@ def adapt_built_in(events: Sequence[Event], name: str, progress_file: Path, fold
 
     base = read_record(BUILT_IN_FOLDER).base
     epochs = 4 if len(events) < 100 else 3 if len(events) < 300 else 2 if len(events) < 2000 else 1
-    learn(events, base, BUILT_IN_FOLDER, Schedule(epochs=epochs, learning_rate=0.002), progress_file, folder)
+    learn(events, base, BUILT_IN_FOLDER, Schedule(epochs=epochs, learning_rate=0.0015), progress_file, folder)
     _describe(folder, AdapterRecord(name=name, base=base, events=len(events)))
 
 

@@ -27,7 +27,7 @@ _SORTED_TOGETHER = 16 * _BATCH
 _RANK = 11  # The most that keeps an adapter for flan-t5-base under 10 MB.
 _SCALE = 24
 _WARM_UP, _COOL_DOWN = 0.04, 0.7  # Shares of a run.
-_STEPS_BETWEEN_SAVES = 50
+_STEPS_BETWEEN_SAVES = 25
 _MOST_ANSWER_TOKENS = 256
 # A wrong decision costs a worker more than a word of prose does, and prose has many right answers.
 _OBSERVER_WEIGHT, _DESCRIPTION_WEIGHT = 0.6, 0.25
@@ -36,6 +36,7 @@ _OBSERVER_WEIGHT, _DESCRIPTION_WEIGHT = 0.6, 0.25
 class Schedule(Record):
     epochs: int
     learning_rate: float
+    weight_decay: float = 0
     seed: int = 0
 
 
@@ -62,7 +63,7 @@ def learn(
     trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     batches = _batches(events, tokenizer, schedule)
     optimizer = torch.optim.Muon(
-        trained.values(), weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+        trained.values(), weight_decay=schedule.weight_decay, momentum=0.9, adjust_lr_fn="match_rms_adamw"
     )
     run = hashlib.sha256(repr((events, base, schedule)).encode()).hexdigest()
     done = _resume(progress_file, run, model, optimizer)
@@ -80,7 +81,7 @@ def learn(
             optimizer.step()
             optimizer.zero_grad()
             progress.advance(bar)
-            if stop.is_set() or step % _STEPS_BETWEEN_SAVES == 0:
+            if stop.is_set() or step % _STEPS_BETWEEN_SAVES == 1:
                 state = {"run": run, "step": step, "weights": trained, "optimizer": optimizer.state_dict()}
                 torch.save(state, progress_file.with_suffix(".new"))
                 progress_file.with_suffix(".new").replace(progress_file)
@@ -88,6 +89,7 @@ def learn(
                 note(f"Stopped at step {step} of {len(batches)}. The same command carries on from there.")
                 raise KeyboardInterrupt
     model.to(torch.float16).save_pretrained(out, save_embedding_layers=False)
+    (out / "adapter_model.safetensors").chmod((out / "README.md").stat().st_mode)  # It is written private.
     (out / "README.md").unlink()  # peft's empty form for a model card.
 
 

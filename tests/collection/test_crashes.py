@@ -118,9 +118,7 @@ def test_a_full_disk_is_reported_and_loses_nothing(tmp_path, endpoint):
 
 
 def test_ctrl_c_during_a_local_draft_leaves_no_process(tmp_path):
-    study = make_study(
-        tmp_path / "study", drafter=DrafterSettings(model="HuggingFaceTB/SmolLM2-135M-Instruct")
-    )
+    study = make_study(tmp_path / "study", drafter=DrafterSettings())
     with Server(study, start_new_session=True) as server:
         server.worker("ada").work()
         approve_all(study)
