@@ -24,7 +24,7 @@ from benchmarks.controls.researchers import FollowingControls, Researcher, Sampl
 from benchmarks.controls.trial import trial
 from useevents.progress import note
 
-DRAFT_ERRORS = 0.7
+DRAFT_ERRORS = 0.54
 """Assumed for the built-in drafter, from the parts of its score: see docs/performance.md."""
 
 

@@ -266,7 +266,7 @@ def test_workers_are_allowed_and_lists_imported_from_the_table(study, page, visi
     listed = {"name": "list.csv", "mimeType": "text/csv", "buffer": b"worker\nticked\nstranger\n"}
     page.get_by_label("List of workers").set_input_files(listed)
     page.get_by_role("button", name="Block all").click()
-    expect(page.get_by_role("status")).to_have_text("Blocked 2 workers.")
+    expect(page.get_by_role("status")).to_have_text("Blocked 2 workers. Read: worker.")
     assert {find_worker(study, name).standing for name in ("ticked", "stranger")} == {"blocked"}
 
 
