@@ -338,8 +338,6 @@ def test_imported_invalid_and_planted_work_can_be_opened(study, researcher):
 
 
 def test_the_overview_counts_the_funnel_and_the_money(study, researcher):
-    configure(study, targets__normal=study.settings.targets.normal + 100)  # So that there is a forecast.
-    wait_until(lambda: "Every target is reached" not in researcher.get().text)
     shown = words(researcher.get())
     narrated = study.value("SELECT count(*) FROM items")
     usable = study.value("SELECT count(*) FROM items WHERE state = 'usable'")
@@ -348,7 +346,9 @@ def test_the_overview_counts_the_funnel_and_the_money(study, researcher):
         rf"Narrated [^A]* {narrated} 100% .* Usable \d.* {usable} {usable / narrated:.0%}", shown
     )
     assert f"Committed {committed / 100:.2f} USD of 320.00 USD" in shown
-    assert f"Forecast {money(study, forecast(study).total_cents)} in all" in shown
+    # The server takes a moment to read the settings that an earlier test changed.
+    expected = f"Forecast {money(study, forecast(study).total_cents)} in all"
+    assert wait_until(lambda: expected in words(researcher.get()))
     assert f"Hourly pay {money(study, hourly_pay(study).median_cents_per_hour)} median" in shown
 
 

@@ -82,10 +82,10 @@ def test_the_link_leads_back_to_text_whose_time_ran_out(served, page, me):
 def test_text_that_comes_too_late_is_shown_once_with_the_reason(served, page, me):
     fill_narration(page, *TYPED)
     release_claims_of(served.study, me.id)
-    page.goto(f"{served.link(me.name)}/next")
+    page.goto(f"{served.worker(me.name).link}/next")
     expect(page.get_by_label("Narrate what happens")).to_have_value(TYPED[3])
     expect(page.locator("#overdue")).to_contain_text("can no longer be taken")
-    page.goto(f"{served.link(me.name)}/next")
+    page.goto(f"{served.worker(me.name).link}/next")
     assert held(served, me) == [read_task(page)["key"]]
 
 

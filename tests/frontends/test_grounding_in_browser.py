@@ -89,12 +89,12 @@ def test_attributes_are_edited_by_keyboard_and_ticks_follow_them(page, server, o
     fill_grounding(page)
     card(page, 1).get_by_role("group", name="Must first be").get_by_role("textbox").last.focus()
     page.keyboard.press("End")
-    page.keyboard.type(" wax\nhollow,small")
+    page.keyboard.type("ified\nhollow,small")
     page.get_by_role("button", name="Remove meltable").press("Enter")
     page.get_by_role("checkbox", name="hollow").press("Space")
     record = submitted(page, server)
-    assert record.secondary_required == ("solid wax", "hollow", "small")
-    assert record.final[1].lost == ("solid wax", "hollow")
+    assert record.secondary_required == ("solidified", "hollow", "small")
+    assert record.final[1].lost == ("solidified", "hollow")
 
 
 def test_things_are_changed_from_the_picture(page, server, open_form, narration, draft):
@@ -103,13 +103,13 @@ def test_things_are_changed_from_the_picture(page, server, open_form, narration,
     after = page.locator("#preview .after")
     after.get_by_text("+ warm").click()
     page.keyboard.press("End")
-    page.keyboard.insert_text(" and soft")
-    expect(after).to_contain_text("warm and soft")
+    page.keyboard.insert_text("ed")
+    expect(after).to_contain_text("warmed")
     after.get_by_text("silver key").drag_to(after.get_by_text("Actor"))
     expect(after.locator(".actor")).to_contain_text("silver key")
     card(page, 1).get_by_role("button", name="Reset description").click()
     _, wax, key = submitted(page, server).final
-    assert (wax.gained, wax.description) == (("warm and soft",), narration.secondary.description)
+    assert (wax.gained, wax.description) == (("warmed",), narration.secondary.description)
     assert key.location.place == "held"
 
 
