@@ -3,7 +3,7 @@
 import { setFlag } from "./elements.js";
 import { showProblems } from "./problems.js";
 import { post } from "./requests.js";
-import { answers, form, start } from "./task.js";
+import { abandon, answers, form, start } from "./task.js";
 
 const UNREACHABLE = "The server can't be reached. Your action is still here: please try again.";
 const button = document.getElementById("play");
@@ -23,7 +23,7 @@ async function play() {
   do reply = (await post(`${location.pathname}/step`, { answers })) ?? { message: UNREACHABLE };
   while (reply.state === "waiting");
   if (reply.state === "done") return location.reload();
-  if (reply.state === "released") return location.replace(`${location.pathname}/../../next`);
+  if (reply.state === "released") return abandon(`${location.pathname}/../../next`);
   if (reply.ok && reply.next) return location.replace(reply.next);
   showWaiting(false);
   trouble.textContent = reply.problems ? "" : (reply.message ?? "");

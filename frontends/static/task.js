@@ -85,6 +85,13 @@ export function forget(prefix) {
   work.reached = work.reached.filter((field) => !field.startsWith(prefix));
 }
 
+/** Go on from an item that the server has taken back, which saved answers would lead back to. */
+export function abandon(next) {
+  enter("received");
+  storage.clear();
+  location.replace(next);
+}
+
 function redraw() {
   draw();
   writeControls(form, answers);
