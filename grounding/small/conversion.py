@@ -26,4 +26,6 @@ def load_translator(base: str, adapter: Path) -> Any:
     """It stays on the processor, where a draft is quick and the GPU is left to training."""
     with tempfile.TemporaryDirectory() as folder:
         _Merging(base, adapter).convert(f"{folder}/model", quantization="int8")
-        return ctranslate2.Translator(f"{folder}/model", intra_threads=min(torch.get_num_threads(), 4))
+        # One step of decoding is too small to share, so each core takes drafts of its own.
+        cores = min(torch.get_num_threads(), 4)
+        return ctranslate2.Translator(f"{folder}/model", inter_threads=cores, intra_threads=1)

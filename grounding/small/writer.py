@@ -1,5 +1,6 @@
 """Drafts from an adapter."""
 
+import math
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -35,7 +36,10 @@ class SmallModel:
             batch = [n for n, request in enumerate(requests) if (request.attempt > 1) == (search is _RETRY)]
             sources = [self._tokens(questions[n]) for n in batch]
             results = self._translator.translate_batch(
-                sources, max_decoding_length=_MOST_ANSWER_TOKENS, **search
+                sources,
+                max_batch_size=math.ceil(len(sources) / self._translator.num_translators),
+                max_decoding_length=_MOST_ANSWER_TOKENS,
+                **search,
             )
             for n, source, result in zip(batch, sources, results, strict=True):
                 answers = [self._text(answer, questions[n]) for answer in result.hypotheses]
