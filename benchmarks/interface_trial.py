@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -18,7 +18,7 @@ from tests.support import fake_hub
 from tests.support.large_study import QUALITIES
 from tests.support.prolific import TOKEN, Rehearsal
 from tests.support.studies import Server, configure
-from useevents.collection.pay.sheets import new_payout
+from useevents.collection.pay.sheets import confirm_payout, new_payout
 from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
 from useevents.collection.prolific import publishing
 from useevents.collection.prolific.client import TOKEN_VARIABLE
@@ -32,7 +32,7 @@ from useevents.collection.store.items import item_by_id, items_in_state
 from useevents.collection.store.objects import all_objects
 from useevents.collection.store.payouts import payouts
 from useevents.collection.store.review_queues import review_queue
-from useevents.collection.store.submissions import submission_by_id
+from useevents.collection.store.submissions import submission_by_id, work_of
 from useevents.collection.store.workers import all_workers, worker_by_id
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.edits import editable, save_edit
@@ -40,9 +40,10 @@ from useevents.collection.workflow.quizzes import QUIZ_TRIES
 from useevents.collection.workflow.restoring import take_backup
 from useevents.collection.workflow.reviews import decide
 from useevents.collection.workflow.withdrawal import withdraw
-from useevents.collection.workflow.workers import ensure_worker, find_worker
+from useevents.collection.workflow.workers import ensure_worker
 from useevents.converters.editing import with_cells
 from useevents.converters.flat_events import flat_event
+from useevents.errors import UserError
 from useevents.events import split_event
 from useevents.frontends.grounding_answers import answers_for
 
@@ -162,8 +163,17 @@ class Trial(ExitStack):
 
     @property
     def withdrawn_worker(self):
-        withdraw(self.opened, find_worker(self.opened, name := self.worker))
-        return name
+        """Who is owed nothing more, and so can be erased."""
+        study, worker = self.opened, self._worker()
+        with study.transaction():
+            if waiting := work_of(study, worker.id, include_reviewed=False):
+                decide(study, waiting, "approved")
+        withdraw(study, worker)
+        with suppress(UserError):  # All that is owed may be on a sheet already.
+            new_payout(study)
+        for payout in payouts(study):
+            confirm_payout(study, payout.id)
+        return worker.name
 
     @property
     def names_base64(self):
