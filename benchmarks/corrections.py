@@ -48,7 +48,7 @@ def read(path: Path) -> dict[str, Event]:
 
 
 def unchanged(narration: Narration) -> Grounding:
-    things = " with ".join(f"the {thing.name}" for thing in narration.objects.values())
+    things = " with ".join(f"the {thing.name}" for thing in (narration.primary, narration.secondary))
     return Grounding(external=f"{{actor}} uses {things}.")
 
 
