@@ -61,10 +61,11 @@ def compare(model: Tally, baseline: Tally) -> Comparison:
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """Each p-value, adjusted for there being several models to set against one baseline."""
-    adjusted, highest = [0.0] * len(p_values), 0.0
-    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        adjusted[index] = highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[index]))
-    return adjusted
+    if len(p_values) < 2:
+        return list(p_values)
+    from statsmodels.stats.multitest import multipletests  # Slow to import.
+
+    return [float(p) for p in multipletests(p_values, method="holm")[1]]
 
 
 def judgements_needed(
