@@ -22,9 +22,9 @@ class Relevance(IntEnum):
 
     NAMED_PLACE = auto()
     NAMED_PROPERTY = auto()
-    NAMED_PROSE = auto()
     PLAYER_PLACE = auto()
     PLAYER_PROPERTY = auto()
+    NAMED_PROSE = auto()
     NAMED_LISTING = auto()
     DETAIL = auto()
     NEAR_PLACE = auto()
