@@ -102,14 +102,14 @@ async def _play(app: web.Application, table: _Table, asked: Move) -> None:
     folder = model_folders(study.folder, study.settings.evaluation).get(asked.model)
     if folder is None:
         raise UserError("That model is not in evaluation.models. Reload the page and choose again.")
-    requests = await in_thread(
+    request = await in_thread(
         app,
-        lambda _: open_checkpoint(folder).turn_requests(
+        lambda _: open_checkpoint(folder).turn_request(
             table.game.setting, asked.action, graph=asked.graph, constrained=asked.constrained
         ),
     )
     models = cast(EvaluationStage, app[STAGES][EvaluationStage.name]).narrator.process
-    table.game.advance(asked.action, *[await models.answer(request) for request in requests])
+    table.game.advance(asked.action, *await models.answer(request))
     table.choices.append(asked)
 
 

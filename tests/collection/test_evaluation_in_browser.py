@@ -117,7 +117,7 @@ def test_a_worker_judges_both_hidden_models(served, page):
     assert sorted((one.model, one.slot) for one in judgements) == [(A, 0), (A, 1), (I, 0), (I, 1)]
     for one in judgements:
         checkpoint, setting = Checkpoint(study.folder.parent / one.model), stored_setting(study, one.slot)
-        expected = answer(checkpoint.request(setting, one.action, "narration", graph=False))
+        (expected,) = answer(checkpoint.request(setting, one.action, "narration", graph=False))
         assert one.narration.split() == expected.split()
     assert study.value("SELECT cents FROM ledger_totals WHERE state = 'owed'") == 40
 

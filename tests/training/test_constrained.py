@@ -8,6 +8,7 @@ from tests.support.tiny_bart import tiny_settings, tiny_tasks, trained_bart
 from useevents.training.evaluation.results import compare
 from useevents.training.evaluation.scoring import evaluate
 from useevents.training.evaluation.tables import all_tables
+from useevents.training.models import greedy_bart
 from useevents.training.models.constrained import constrained_updates, guided_updates
 from useevents.training.models.run_record import EvaluationSettings
 from useevents.training.models.trainer import train
@@ -50,13 +51,20 @@ def test_updates_parse_wherever_the_token_limit_falls(model, examples, limit):
     assert all(map(parse_update, constrained_updates(model, inputs, max_new_tokens=limit)))
 
 
-@pytest.mark.parametrize("limit", [2, 9, 60])
-def test_the_fast_decoder_writes_what_transformers_does(model, examples, limit):
+@pytest.mark.parametrize("limit", [1, 2, 9, 60])
+@pytest.mark.parametrize(("common", "sure"), [(3000, 0.7), (50, 0.7), (0, 0)])
+def test_the_fast_decoder_writes_what_transformers_does_whatever_its_shortlist_lacks(
+    tmp_path_factory, monkeypatch, examples, limit, common, sure
+):
+    monkeypatch.setattr(greedy_bart, "COMMON_TOKENS", common)
+    monkeypatch.setattr(greedy_bart, "SURE", sure)
+    model = WorldModel(trained_bart(tmp_path_factory))
     inputs = [example.input for example in examples]
     batch = model.tokenizer(inputs, padding=True, return_tensors="pt")
     stock = model.texts(model.model.generate(**batch, max_length=limit + 1).tolist())
-    with model.model.lm_head.register_forward_hook(lambda *_: pytest.fail("It ran in torch.")):
+    with model.model.lm_head.register_forward_hook(lambda *_: pytest.fail("It ran in transformers.")):
         assert model.generate(inputs, max_new_tokens=limit) == stock
+        assert model.generate(inputs[-2:], max_new_tokens=limit) == stock[-2:]
 
 
 def test_the_constraint_leaves_every_true_update_as_it_is(model, examples):

@@ -78,12 +78,12 @@ def test_a_models_words_cannot_steer_the_terminal_or_pass_for_triples(kitchen, m
     turn = game.advance("wave", "\x1b[2Jmoon\nmoon IS_TYPE room", "\x1b[2J")
     assert "\x1b" not in turn.narration + turn.update[0]
     request = Checkpoint(model).request(game.setting, "x\nsun IS_TYPE room", "narration", graph=False)
-    assert "IS_TYPE" not in request.text
+    assert "IS_TYPE" not in request.inputs["narration"]
 
 
 def test_the_graph_is_given_or_withheld(kitchen, model):
     given, withheld = (
-        Checkpoint(model).request(kitchen, "drop nutmeg", "narration", graph=graph).text
+        Checkpoint(model).request(kitchen, "drop nutmeg", "narration", graph=graph).inputs["narration"]
         for graph in (True, False)
     )
     assert "head cook IS_CARRYING nutmeg" in given

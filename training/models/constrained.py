@@ -29,8 +29,14 @@ GAP: /[ \n]{{0,3}}/
 def constrained_updates(
     model: WorldModel, inputs: Sequence[str], *, max_new_tokens: int = MAX_NEW_TOKENS
 ) -> list[str]:
-    """Decoding is greedy, so the grammar is needed only where the free answer leaves it."""
     free = model.generate_tokens(inputs, max_new_tokens=max_new_tokens)
+    return kept_to_grammar(model, inputs, free, max_new_tokens=max_new_tokens)
+
+
+def kept_to_grammar(
+    model: WorldModel, inputs: Sequence[str], free: Sequence[list[int]], *, max_new_tokens: int
+) -> list[str]:
+    """Decoding is greedy, so the grammar is needed only where the `free` answer leaves it."""
     answers = dict(zip(inputs, model.texts(free), strict=True))
     astray = [
         text

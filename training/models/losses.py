@@ -9,7 +9,7 @@ from tokenizers.models import Unigram
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from useevents.training.models.packed_bart import PackedBart
+from useevents.training.models.packed_bart import PackedBart, packs
 
 IGNORED = -100
 CPU_TOKENS_PER_PASS = 4096
@@ -45,9 +45,7 @@ class TokenLosses(nn.Module):
         super().__init__()
         self.model = model
         on_cpu = model.device.type == "cpu"
-        # A GPU prefers a few large kernels, padding and all, to one small kernel for each example.
-        packs = on_cpu and model.config.model_type == "bart"
-        self._packed = PackedBart(model) if packs else None
+        self._packed = PackedBart(model) if packs(model) else None
         self._tokens_per_pass = tokens_per_pass or (CPU_TOKENS_PER_PASS if on_cpu else GPU_TOKENS_PER_PASS)
 
     def passes(self, pairs: Sequence[Pair]) -> Iterator[list[int]]:

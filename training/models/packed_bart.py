@@ -11,6 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 
+def packs(model: Any) -> bool:
+    """A GPU prefers a few large kernels, padding and all, to one small kernel for each example."""
+    return bool(model.device.type == "cpu" and model.config.model_type == "bart")
+
+
 class PackedBart:
     def __init__(self, model: Any) -> None:
         self._model = model
@@ -25,12 +30,8 @@ class PackedBart:
         words = encoder.embed_tokens(_joined([*inputs, *shifted]))
         source, target = words.split([sum(input_lengths), sum(label_lengths)])
 
-        source = self._embed(encoder, source, input_lengths)
-        for layer in encoder.layers:
-            attended = self._attend(layer.self_attn, source, input_lengths, source, input_lengths)
-            source = self._feed_forward(layer, layer.self_attn_layer_norm(source + attended))
-
-        target = self._embed(decoder, target, label_lengths)
+        source = self._encode(source, input_lengths)
+        target = self.embed(decoder, target, _positions(label_lengths))
         for layer in decoder.layers:
             attended = self._attend(layer.self_attn, target, label_lengths, target, label_lengths)
             target = layer.self_attn_layer_norm(target + attended)
@@ -41,8 +42,19 @@ class PackedBart:
         logits = functional.linear(target, weight, bias).float()
         return functional.cross_entropy(logits, _joined(labels), reduction="none")
 
-    def _embed(self, stack: Any, words: Tensor, lengths: list[int]) -> Tensor:
-        positions = torch.cat([torch.arange(length) for length in lengths])
+    def encode(self, inputs: Sequence[list[int]]) -> Tensor:
+        words = self._model.get_encoder().embed_tokens(_joined(inputs))
+        return self._encode(words, [len(ids) for ids in inputs])
+
+    def _encode(self, words: Tensor, lengths: list[int]) -> Tensor:
+        encoder = self._model.get_encoder()
+        rows = self.embed(encoder, words, _positions(lengths))
+        for layer in encoder.layers:
+            attended = self._attend(layer.self_attn, rows, lengths, rows, lengths)
+            rows = self._feed_forward(layer, layer.self_attn_layer_norm(rows + attended))
+        return rows
+
+    def embed(self, stack: Any, words: Tensor, positions: Tensor) -> Tensor:
         placed = words + stack.embed_positions(words, position_ids=positions)[0]
         return self._dropout(stack.layernorm_embedding(placed))
 
@@ -75,6 +87,10 @@ class PackedBart:
 
     def _dropout(self, rows: Tensor) -> Tensor:
         return functional.dropout(rows, self._model.config.dropout, self._model.training)
+
+
+def _positions(lengths: list[int]) -> Tensor:
+    return torch.cat([torch.arange(length) for length in lengths])
 
 
 def _joined(sequences: Sequence[list[int]]) -> Tensor:

@@ -6,15 +6,16 @@ text = render_input(scene, named, prompt, graph=False, budget=model.budget, coun
 """
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from transformers import LogitsProcessor, LogitsProcessorList
 
 from useevents.errors import UserError
 from useevents.hardware import choose_device
-from useevents.training.models.fast_bart import FastBart, can_convert
+from useevents.training.models.greedy_bart import GreedyBart
 from useevents.training.models.losses import TokenLosses, encode, input_ids
+from useevents.training.models.packed_bart import packs
 from useevents.training.models.pretrained import load_pretrained, positions
 from useevents.training.models.run_record import MAX_NEW_TOKENS, read_record
 from useevents.training.tasks.recipes import recipe_named
@@ -34,6 +35,8 @@ class WorldModel:
         self.model, self.tokenizer = load_pretrained(str(path))
         self.model.to(choose_device(device)).eval()
         self.count_tokens = token_counter(self.tokenizer.backend_tokenizer)
+        added = list(self.tokenizer.added_tokens_decoder)
+        self._greedy = GreedyBart(self.model, added) if packs(self.model) else None
 
     def generate(
         self,
@@ -52,18 +55,14 @@ class WorldModel:
 
     def generate_tokens(self, inputs: Sequence[str], *, max_new_tokens: int) -> list[list[int]]:
         """Each answer from after the decoder's start token up to its end token, if it came to one."""
-        if not self._fast:
+        if not self._greedy:
             return self._stock(inputs, max_new_tokens, [])
         rows = [input_ids(self.tokenizer, text) for text in inputs]
-        return self._fast.generate(rows, self._longest(max_new_tokens))
+        return self._greedy.generate(rows, self._longest(max_new_tokens))
 
     def texts(self, rows: Sequence[list[int]]) -> list[str]:
         decode = partial(self.tokenizer.decode, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         return [decode(row).strip() for row in rows]
-
-    @cached_property
-    def _fast(self) -> FastBart | None:
-        return FastBart(self.model, self.tokenizer) if can_convert(self.model, self.tokenizer) else None
 
     def _stock(self, inputs: Sequence[str], most: int, processors: list[LogitsProcessor]) -> list[list[int]]:
         rows = [input_ids(self.tokenizer, text) for text in inputs]

@@ -4,6 +4,8 @@ import hashlib
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
 from useevents.errors import UserError
 from useevents.events import Record
 from useevents.training.models.run_record import RunRecord, read_record
@@ -20,9 +22,8 @@ Wanted = Literal["narration", "update", "constrained_update"]
 class Request(Record):
     folder: Path
     fingerprint: str
-    wanted: Wanted | None = None
-    """None only loads the model."""
-    text: str = ""
+    inputs: dict[Wanted, str] = Field(default_factory=dict)
+    """With none, the model is only loaded."""
 
 
 class ActionTooLong(UserError):
@@ -53,27 +54,28 @@ class Checkpoint:
     def writes_updates(self) -> bool:
         return "update" in self.recipe.groups
 
-    def request(self, setting: Setting, action: str, wanted: Wanted, *, graph: bool) -> Request:
+    def request(self, setting: Setting, action: str, *wanted: Wanted, graph: bool) -> Request:
         try:
-            text = model_input(
-                setting.world,
-                setting.actor,
-                setting.history,
-                action,
-                predict="narration" if wanted == "narration" else "update",
-                graph=graph,
-                budget=self.record.budget,
-                count_tokens=self._count_tokens,
-            )
+            inputs = {
+                each: model_input(
+                    setting.world,
+                    setting.actor,
+                    setting.history,
+                    action,
+                    predict="narration" if each == "narration" else "update",
+                    graph=graph,
+                    budget=self.record.budget,
+                    count_tokens=self._count_tokens,
+                )
+                for each in wanted
+            }
         except UserError:
             raise ActionTooLong("That action is too long for the game to read. Shorten it.") from None
-        return self.loading.model_copy(update={"wanted": wanted, "text": text})
+        return self.loading.model_copy(update={"inputs": inputs})
 
-    def turn_requests(
-        self, setting: Setting, action: str, *, graph: bool, constrained: bool
-    ) -> list[Request]:
+    def turn_request(self, setting: Setting, action: str, *, graph: bool, constrained: bool) -> Request:
         """For the narration and, if the recipe teaches them, the update."""
         wanted: list[Wanted] = ["narration"]
         if self.writes_updates:
             wanted.append("constrained_update" if constrained else "update")
-        return [self.request(setting, action, each, graph=graph) for each in wanted]
+        return self.request(setting, action, *wanted, graph=graph)

@@ -15,12 +15,12 @@ def _reply(request: Request, parent: BinaryIO) -> None:
     try:
         from useevents.training.play.answers import answer
 
-        reply = Reply(text=answer(request))
+        reply = Reply(texts=tuple(answer(request)))
     except UserError as error:
-        reply = Reply(text=str(error), failed=True)
+        reply = Reply(failure=str(error))
     except Exception as error:  # Whatever went wrong, someone is waiting to hear.
         cause = one_line(f"{type(error).__name__}: {error}")[:200]
-        reply = Reply(text=f"{request.folder} failed ({cause}). Try it with 'useevents play'.", failed=True)
+        reply = Reply(failure=f"{request.folder} failed ({cause}). Try it with 'useevents play'.")
     parent.write(reply.model_dump_json().encode() + b"\n")
     parent.flush()
 

@@ -17,8 +17,8 @@ PATIENCE_SECONDS = 180
 
 
 class Reply(Record):
-    text: str
-    failed: bool = False
+    texts: tuple[str, ...] = ()
+    failure: str | None = None
 
 
 class ModelFailure(UserError):
@@ -36,7 +36,7 @@ class ModelProcess:
     def has_loaded(self, request: Request) -> bool:
         return self._is_running() and request.fingerprint in self._loaded
 
-    async def answer(self, request: Request) -> str:
+    async def answer(self, request: Request) -> tuple[str, ...]:
         async with self._turn:
             try:
                 async with asyncio.timeout(PATIENCE_SECONDS):
@@ -50,10 +50,10 @@ class ModelProcess:
                         "If memory ran out, list fewer models."
                     ) from None
                 raise
-        if reply.failed:
-            raise ModelFailure(reply.text)
+        if reply.failure is not None:
+            raise ModelFailure(reply.failure)
         self._loaded.add(request.fingerprint)
-        return reply.text
+        return reply.texts
 
     async def stop(self) -> None:
         if child := self._child:

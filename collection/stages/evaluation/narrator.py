@@ -57,7 +57,7 @@ class Narrator:
                 raise ModelFailure(f"'{turn['model']}' is no longer in evaluation.models.")
             setting = stored_setting(study, turn["setting"])
             request = checkpoint.request(setting, action, "narration", graph=turn["graph"])
-            narration = await self.process.answer(request)
+            (narration,) = await self.process.answer(request)
         except ActionTooLong as error:
             return {"message": str(error)}
         except (UserError, OSError) as error:

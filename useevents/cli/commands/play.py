@@ -82,16 +82,15 @@ def play(model: Path, graph: bool | None, only_list: bool, as_json: bool, **opti
                 note(COMMANDS)
             case _:
                 try:
-                    requests = checkpoint.turn_requests(
+                    request = checkpoint.turn_request(
                         game.setting, action, graph=graph, constrained=not options["unconstrained"]
                     )
                 except ActionTooLong as error:
                     note(str(error))
                     continue
                 started = time.monotonic()
-                answers = (answer(request, options["device"]) for request in requests)
-                narration, seconds = next(answers), time.monotonic() - started
-                turn = game.advance(action, narration, *answers)
+                answers, seconds = answer(request, options["device"]), time.monotonic() - started
+                turn = game.advance(action, *answers)
                 click.echo(_as_json(turn, seconds) if as_json else "\n".join(_as_text(turn)))
 
 
