@@ -183,7 +183,7 @@ def machine() -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--examples", type=int, default=16, help="those timed, in whole batches")
+    parser.add_argument("--examples", type=int, default=40, help="those timed, in whole batches")
     parser.add_argument("--held-out", type=int, default=8)
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--budget", type=int, default=384, help="at 1024 the stock defaults need 17 GB")

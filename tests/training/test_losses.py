@@ -6,6 +6,7 @@ from transformers import T5Tokenizer
 
 from tests.support.tiny_bart import tiny_bart
 from useevents.training.models.losses import Pair, TokenLosses, encode
+from useevents.training.models.packed_bart import PackedBart
 from useevents.training.models.pretrained import load_base_model, load_pretrained
 
 TEXTS = [
@@ -44,6 +45,27 @@ def test_packing_gives_the_stock_models_loss_and_gradient(loaded, pairs):
     packed, stock = TokenLosses(model)(pairs).sum(), stock_loss(model, pairs)
     torch.testing.assert_close(packed, stock)
     torch.testing.assert_close(gradient(model, packed), gradient(model, stock), atol=1e-4, rtol=1e-4)
+
+
+def test_in_bf16_packing_is_as_near_the_true_gradient_as_the_stock_model_is(loaded, pairs):
+    model, _ = loaded
+    true = gradient(model, stock_loss(model, pairs))
+    errors = []
+    for loss_of in (lambda: TokenLosses(model)(pairs).sum(), lambda: stock_loss(model, pairs)):
+        with torch.autocast("cpu", torch.bfloat16):
+            loss = loss_of()
+        errors.append((gradient(model, loss) - true).norm() / true.norm())
+    assert errors[0] < 1.5 * errors[1] < 0.05
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean(tmp_path_factory):
+    model, _ = load_base_model(str(tiny_bart(tmp_path_factory, 0.1)))
+    words, positions = torch.randn(4001, 48), torch.zeros(4001, dtype=torch.long)
+    whole = PackedBart(model.eval()).embed(model.get_encoder(), words, positions)
+    torch.manual_seed(0)
+    thinned = PackedBart(model.train()).embed(model.get_encoder(), words, positions)
+    assert (thinned == 0).float().mean().item() == pytest.approx(0.1, abs=0.003)
+    torch.testing.assert_close(thinned[thinned != 0], whole[thinned != 0] / 0.9)
 
 
 def test_the_padded_path_gives_the_stock_models_loss(loaded, pairs, monkeypatch):

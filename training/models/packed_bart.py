@@ -3,6 +3,7 @@
 It reads the weights of the stock model, which therefore saves, loads and generates as usual.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,12 +31,12 @@ class PackedBart:
         words = encoder.embed_tokens(_joined([*inputs, *shifted]))
         source, target = words.split([sum(input_lengths), sum(label_lengths)])
 
-        source = self._encode(source, input_lengths)
+        sources = _lowered(self._encode(source, input_lengths)).split(input_lengths)
         target = self.embed(decoder, target, _positions(label_lengths))
         for layer in decoder.layers:
-            attended = self._attend(layer.self_attn, target, label_lengths, target, label_lengths)
+            attended = self._attend(layer.self_attn, target, label_lengths)
             target = layer.self_attn_layer_norm(target + attended)
-            attended = self._attend(layer.encoder_attn, target, label_lengths, source, input_lengths)
+            attended = self._read(layer.encoder_attn, target, label_lengths, sources)
             target = self._feed_forward(layer, layer.encoder_attn_layer_norm(target + attended))
 
         weight, bias = model.lm_head.weight, model.final_logits_bias[0]
@@ -50,7 +51,7 @@ class PackedBart:
         encoder = self._model.get_encoder()
         rows = self.embed(encoder, words, _positions(lengths))
         for layer in encoder.layers:
-            attended = self._attend(layer.self_attn, rows, lengths, rows, lengths)
+            attended = self._attend(layer.self_attn, rows, lengths)
             rows = self._feed_forward(layer, layer.self_attn_layer_norm(rows + attended))
         return rows
 
@@ -58,27 +59,32 @@ class PackedBart:
         placed = words + stack.embed_positions(words, position_ids=positions)[0]
         return self._dropout(stack.layernorm_embedding(placed))
 
-    def _attend(
-        self, attention: Any, rows: Tensor, lengths: list[int], context: Tensor, context_lengths: list[int]
-    ) -> Tensor:
-        def heads(projection: nn.Linear, tokens: Tensor, sizes: list[int]) -> list[Tensor]:
-            projected = projection(tokens).float().view(1, len(tokens), attention.num_heads, -1)
-            return [part.transpose(1, 2) for part in projected.split(sizes, dim=1)]
+    def _attend(self, attention: Any, rows: Tensor, lengths: list[int]) -> Tensor:
+        rows = _lowered(rows)
 
-        examples = zip(
-            heads(attention.q_proj, rows, lengths),
-            heads(attention.k_proj, context, context_lengths),
-            heads(attention.v_proj, context, context_lengths),
-            strict=True,
-        )
-        # On a CPU the kernel's backward pass is slower in bf16 than in fp32.
-        with torch.autocast("cpu", enabled=False):
-            mixed = [
-                functional.scaled_dot_product_attention(query, key, value, is_causal=attention.is_causal)
-                for query, key, value in examples
-            ]
-        joined = torch.cat([part.transpose(1, 2) for part in mixed], dim=1).view(len(rows), -1)
-        return self._dropout(attention.out_proj(joined))
+        def heads(projection: nn.Linear) -> list[Tensor]:
+            projected = projection(rows).view(len(rows), attention.num_heads, -1)
+            return [part.transpose(0, 1) for part in projected.split(lengths)]
+
+        examples = zip(heads(attention.q_proj), heads(attention.k_proj), heads(attention.v_proj), strict=True)
+        mixed = [_mixed(attention, *example).transpose(0, 1) for example in examples]
+        return self._dropout(attention.out_proj(torch.cat(mixed).flatten(1)))
+
+    def _read(self, attention: Any, rows: Tensor, lengths: list[int], sources: Sequence[Tensor]) -> Tensor:
+        """Cross-attention, with its products in another order. Labels are far shorter than inputs, so the key
+        and value weights go to the label's tokens, and the input is read as it stands."""
+        heads, width = attention.num_heads, rows.shape[1]
+        keys, values = attention.k_proj, attention.v_proj
+        queries = (attention.q_proj(rows) * attention.scaling).view(len(rows), heads, -1).transpose(0, 1)
+        sought = (queries @ keys.weight.view(heads, -1, width)).transpose(0, 1).split(lengths)
+        offsets = (queries @ keys.bias.view(heads, -1, 1)).transpose(0, 1).split(lengths)
+        found = [
+            torch.addmm(offset.flatten(0, 1), query.flatten(0, 1), source.T).softmax(-1) @ source
+            for query, offset, source in zip(sought, offsets, sources, strict=True)
+        ]
+        by_head = torch.cat(found).view(len(rows), heads, width).transpose(0, 1)
+        mixed = (by_head @ values.weight.view(heads, -1, width).mT).transpose(0, 1).flatten(1)
+        return self._dropout(attention.out_proj(mixed + values.bias))
 
     def _feed_forward(self, layer: Any, rows: Tensor) -> Tensor:
         change = layer.fc2(layer.activation_fn(layer.fc1(rows)))
@@ -86,7 +92,27 @@ class PackedBart:
         return normed
 
     def _dropout(self, rows: Tensor) -> Tensor:
-        return functional.dropout(rows, self._model.config.dropout, self._model.training)
+        rate = self._model.config.dropout
+        if not (rate and self._model.training):
+            return rows
+        # Drawing is most of the cost of torch's own dropout, so each random number here serves four values.
+        bits = torch.empty(math.ceil(rows.numel() / 4), dtype=torch.int64).random_(-(1 << 63), None)
+        kept = bits.view(torch.int16)[: rows.numel()].view(rows.shape) >= round((rate - 0.5) * (1 << 16))
+        return rows * kept.to(rows.dtype) / (1 - rate)
+
+
+def _mixed(attention: Any, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.dtype == torch.float32 or attention.is_causal:
+        batch = (part[None] for part in (query, key, value))
+        return functional.scaled_dot_product_attention(*batch, is_causal=attention.is_causal)[0]
+    # On a CPU the fused kernel is slower in bf16 than plain products are.
+    scores = (query.contiguous() * attention.scaling) @ key.contiguous().mT
+    return scores.softmax(-1) @ value.contiguous()
+
+
+def _lowered(rows: Tensor) -> Tensor:
+    """Autocast would make this copy again for each product."""
+    return rows.to(torch.get_autocast_dtype("cpu")) if torch.is_autocast_enabled("cpu") else rows
 
 
 def _positions(lengths: list[int]) -> Tensor:
