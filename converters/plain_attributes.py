@@ -45,18 +45,40 @@ _SHAPES = [
         r"(?:cut|broken|torn|split|forced|propped|pried|cracked) (?:open|in half|in two)",
         r"(?:boiling|burning|steaming|freezing|soaking|dripping) (?:hot|cold|wet)",
         r"on fire|in (?:pieces|two|half|one piece|bloom|flames|ruins|tatters|tune|good condition)|out of @",
+        r"on|(?:switched|turned) (?:on|upside down)|(?:plugged|tucked|caved) in|in use|a (?:bit|little) @",
         r"(\w+(?:ed|en)|full|made|free|wet|sticky|slick|heavy|bound|lit) (?:of|in|with|by) (?:@ )?@",
         r"(?:able|easy|hard|ready|safe|resistant|immune) to @(?: @)?",
         r"has an? (?:@ )?@",
     )
 ]
 _VERB = re.compile(r"\w{2,}(?<![isu])s|\w+n['’]t|\w+['’]s")  # melts, isn't, it's
+_MOST_WORDS = 3
+"""In a phrase of no set shape, without those that link them."""
+_LINK = re.compile(r" (?:(?:at|by|for|from|in|of|on|with)(?: an?| the)?|to the|(?<=ed )to(?: an?)?|an?) ")
+# A phrase that opens with one of these tells of an event or a place.
+_OPENS_NO_ATTRIBUTE = re.compile(
+    r"(?:broke|came|caught|fell|grew|lost|made|put|removed|still|took|turned|went"
+    r"|above|against|at|atop|behind|below|beneath|beside|by|inside|left|near|next|onto|over|under) "
+)
+_ADJECTIVE = re.compile(
+    rf"\w+(?:[^aeiloru]y|rry|[^e]ed|able|ible|ful|less|ous)|{_COLOUR}|bubbly|curly|hairy|oily|smelly|wobbly"
+    r"|(?:un)?(?:bent|broken|burnt|frozen|lit|torn|worn)"
+    r"|(?:boil|burn|drip|flam|glow|leak|melt|shin|smok|steam)p?ing|alive|awake|big|blunt|bright|clean|clear"
+    r"|cold|cool|crisp|damp|dark|dead|dry|dull|flat|fragile|fresh|hard|hollow|hot|large|light|long|loose|moist"
+    r"|molten|new|old|open|raw|rotten|rough|round|sharp|short|shut|small|smooth|soft|solid|sour|stiff|strong"
+    r"|sweet|thick|thin|tight|warm|weak|wet|wooden"
+)
+# What was done and how that left it, as in "frozen solid", or a shade, as in "rusty red".
+_RESULT = re.compile(
+    rf"(?:\w+ed|burnt|frozen|worn) (?:bare|clean|dry|flat|loose|open|smooth|solid|thin|{_COLOUR})"
+    rf"|(?:rusty|muddy|dull) {_COLOUR}"
+)
 _OPPOSITES = [
     set(pair.split("/"))
     for pair in [
         *("wet/dry", "full/empty", "filled/empty", "open/closed", "open/shut", "open/locked", "open/sealed"),
         *("sharp/dull", "sharp/blunt", "hot/cold", "clean/dirty", "alive/dead", "asleep/awake", "raw/cooked"),
-        *("broken/intact", "broken/whole", "bent/straight", "hard/soft", "lit/extinguished"),
+        *("broken/intact", "broken/whole", "bent/straight", "hard/soft", "lit/extinguished", "on/off"),
     ]
 ]
 
@@ -78,7 +100,28 @@ def is_plain_attribute(attribute: str) -> bool:
             is_remark = len(free) == 1 and free[0] in ("still", "lost") and free[0] != attribute
             if GRAMMAR.isdisjoint(free) and not is_place and not is_remark:
                 return True
-    return False
+    return _is_short_phrase(attribute) and not run_together(attribute)
+
+
+def _is_short_phrase(attribute: str) -> bool:
+    """Such as "solid wax", "warm inside" or "cracked at the rim"."""
+    words = _LINK.sub(" ", attribute).split(" ")
+    if not 1 < len(words) <= _MOST_WORDS or not all(re.fullmatch(_WORD, word) for word in words):
+        return False
+    # "Door opens" is a sentence, and "sharp edges" is not.
+    is_sentence = _VERB.fullmatch(attribute.split(" ")[1]) and not _ADJECTIVE.fullmatch(words[0])
+    is_other = is_sentence or _OPENS_NO_ATTRIBUTE.match(attribute) or says_destroyed(attribute)
+    return not is_other and GRAMMAR.isdisjoint(words) and _WHEREABOUTS.isdisjoint(words)
+
+
+def run_together(attribute: str) -> list[str]:
+    """The attributes in "wet heavy" or "covered in oil and shiny". None, if it is not such a list."""
+    parts = re.split(r" and | & | ?/ ?", attribute)
+    if len(parts) > 1:
+        return parts if all(map(is_plain_attribute, parts)) else []
+    words = attribute.split(" ")
+    is_list = len(words) > 1 and all(map(_ADJECTIVE.fullmatch, words))
+    return words if is_list and not _RESULT.fullmatch(attribute) else []
 
 
 def opposite_of(attribute: str, others: Collection[str]) -> str | None:

@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 
 from useevents.converters.names import name_key, nouns, stems, words
-from useevents.converters.plain_attributes import GRAMMAR, is_plain_attribute, opposite_of, says_destroyed
+from useevents.converters.plain_attributes import (
+    GRAMMAR,
+    is_plain_attribute,
+    opposite_of,
+    run_together,
+    says_destroyed,
+)
 from useevents.converters.wording import normalise_actor, says_nothing_new
 from useevents.events import ACTOR, Event, FinalObject, Problem
 
@@ -86,12 +92,20 @@ def _attributes(typed: tuple[str, ...], together: tuple[str, ...]) -> Iterator[s
         if says_destroyed(attribute):
             yield f"“{attribute}” is not an attribute. A destroyed object is not among those that remain."
         elif not is_plain_attribute(attribute):
-            yield (
-                f"“{attribute}” is not plainly one attribute. Write each as a word that says what the object "
-                "is, such as “sharp” or “red-hot”, with commas between."
-            )
+            yield _how_to_write(attribute)
         elif other := opposite_of(attribute, together):
             yield f"It cannot be both “{attribute}” and “{other}”. Say which it stops being."
+
+
+def _how_to_write(attribute: str) -> str:
+    if parts := run_together(attribute):
+        joined = attribute.replace(" ", "-")
+        as_one = f", or “{joined}” if it is one" * is_plain_attribute(joined)
+        return f"“{attribute}” reads as more than one attribute. Write “{', '.join(parts)}”{as_one}."
+    return (
+        f"“{attribute}” is not plainly one attribute. Say what the object is in up to three words, such as "
+        "“sharp” or “warm inside”, with commas between attributes."
+    )
 
 
 def _final(event: Event, final: FinalObject) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -29,6 +30,9 @@ def changes(typed, required="dull, locked"):
         "blood stained",
         "has a handle",
         "able to cut",
+        *("solid wax", "warm inside", "frozen solid", "painted red", "thinly sliced", "water damaged"),
+        *("cracked at the rim", "hot to the touch", "missing a leg", "tied to the post", "sharp edges"),
+        *("on", "switched on", "plugged in", "a bit wet", "too hot", "low on fuel", "sticky jelly"),
         "2-handed",
         "poisonous",
         "glass",
@@ -72,7 +76,7 @@ def test_an_ordinary_attribute_is_plain(attribute):
         "still locked",
         "not rusty",
         "isn't locked",
-        "melts",
+        *("melts", "door opens", "turned black", "caught fire", "under the table", "lying on the floor"),
         "loses edge",
         "-rusty and squeaky",
         "-rusty, squeaky",
@@ -145,6 +149,20 @@ def test_a_list_with_one_reading_is_read(typed, gained, lost):
 def test_a_name_a_place_or_a_text_that_could_be_misread_is_refused(fields):
     with pytest.raises(Refusal):
         clean_record(raw_event(**fields))
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("wet heavy", "Write “wet, heavy”, or “wet-heavy” if it is one."),
+        ("cracked dirty cold", "Write “cracked, dirty, cold”"),
+        ("covered in oil and shiny", "Write “covered in oil, shiny”"),
+        ("oily/shiny", "Write “oily, shiny”."),
+    ],
+)
+def test_attributes_that_run_together_are_refused_with_their_split(typed, advice):
+    with pytest.raises(Refusal, match=re.escape(advice)):
+        changes(typed)
 
 
 def test_an_objects_own_name_may_be_anything_and_the_narration_vouches_for_a_pair():

@@ -116,6 +116,13 @@ def test_an_attribute_cannot_be_both_gained_and_lost(form, answers):
     assert list(faults(form, answers)) == ["objects.1.gained"]
 
 
+def test_a_short_phrase_is_one_attribute_and_two_adjectives_are_not(form, answers):
+    answers["objects"][1]["gained"] = ["solid wax", "warm inside"]
+    assert form.check(answers).record.final[1].gained == ("solid wax", "warm inside")
+    answers["objects"][1]["gained"] = ["warm sticky"]
+    assert "Write “warm, sticky”" in faults(form, answers)["objects.1.gained"]
+
+
 def test_an_object_that_remains_needs_a_name(form, answers):
     answers["objects"][0] |= {"fate": "renamed", "name": " "}
     assert list(faults(form, answers)) == ["objects.0.name"]
