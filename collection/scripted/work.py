@@ -7,6 +7,7 @@ from typing import Any
 from useevents.collection.study.texts import DATA_FOLDER
 from useevents.events import FinalObject, Grounding, Invalid, Kind, Location, Narration, Record, Role, Thing
 from useevents.frontends import grounding_answers, narration_form
+from useevents.world.grammar import has_determiner, split_article
 
 
 class Script(Record):
@@ -37,7 +38,7 @@ class CarefulWork:
             narration = Narration.model_validate(task["narration"])
             return grounding_answers.answers_for(right_grounding(narration), narration)
         thing = Thing.model_validate(task["offered"][0])
-        scripts = [s for s in SCRIPTS if s.kind == task["kind"] and s.tool != thing.name.casefold()]
+        scripts = [s for s in SCRIPTS if s.kind == task["kind"] and s.tool != _bare(thing).casefold()]
         scripts = [s for s in scripts if bool(s.tool) != task.get("one_object", False)]
         script = scripts[self._written[task["kind"]] % len(scripts)]
         self._written[task["kind"]] += 1
@@ -46,8 +47,8 @@ class CarefulWork:
                 kind=script.kind,
                 primary=thing,
                 secondary=Thing(name=script.tool, description=script.about) if script.tool else None,
-                phrase=script.phrase.replace("THING", thing.name),
-                narration=script.narration.replace("THING", thing.name),
+                phrase=_about(script.phrase, thing),
+                narration=_about(script.narration, thing),
             )
         )
 
@@ -75,16 +76,26 @@ def right_grounding(narration: Narration) -> Grounding | Invalid:
     finals = [_final(role, thing, *after[role]) for role, thing in narration.objects.items()]
     return Grounding(
         held="secondary" if script.tool else "none",
-        external=script.external.replace("THING", narration.primary.name),
+        external=_about(script.external, narration.primary),
         secondary_required=_signed("-", script.tool_after),
         final=tuple(filter(None, finals)) if narration.kind == "normal" else None,
     )
 
 
+def _bare(thing: Thing) -> str:
+    return split_article(thing.name.rstrip(". ") or thing.name)[1]
+
+
+def _about(text: str, thing: Thing) -> str:
+    """Scripts say "the THING", and a name may bring its own "a" or "his"."""
+    name = _bare(thing)
+    return text.replace("the THING" if has_determiner(name) else "THING", name)
+
+
 def _is_from(script: Script, narration: Narration) -> bool:
     if narration.secondary:
         return script.tool == narration.secondary.name
-    return narration.phrase == script.phrase.replace("THING", narration.primary.name)
+    return narration.phrase == _about(script.phrase, narration.primary)
 
 
 def _final(role: Role, thing: Thing, place: str, *changes: str) -> FinalObject | None:
@@ -94,7 +105,7 @@ def _final(role: Role, thing: Thing, place: str, *changes: str) -> FinalObject |
     return FinalObject(
         key=role,
         name=thing.name,
-        description=(thing.description or f"The {thing.name}.")
+        description=(thing.description or _about("It is the THING.", thing))
         + (f" It is {' and '.join(gained)}." if gained else ""),
         location=Location.model_validate(
             {"place": place, "of": {"on": "primary", "original": role}.get(place)}
