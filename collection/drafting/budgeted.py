@@ -9,6 +9,7 @@ from decimal import Decimal
 
 from useevents.collection.store import ledger
 from useevents.collection.study.folder import Study
+from useevents.collection.study.origin import require_original
 from useevents.collection.workflow.budget import can_afford
 from useevents.errors import UserError
 from useevents.events import Narration
@@ -19,6 +20,8 @@ from useevents.grounding.settings import DrafterSettings
 
 class BudgetedDrafter(Drafter):
     def __init__(self, study: Study, settings: DrafterSettings) -> None:
+        if settings.cost(1, 1):
+            require_original(study)
         super().__init__(settings, study.wording.drafter_opening)
         self._study = study
 

@@ -7,9 +7,10 @@ from useevents.collection.prolific.listings import sync_lock
 from useevents.collection.prolific.statuses import take_status
 from useevents.collection.store import ledger
 from useevents.collection.store.listings import ask_for_sync, listing_by_id
-from useevents.collection.store.sitting_payments import Bonus, bonus_amounts, unpaid_bonuses
+from useevents.collection.store.sitting_payments import Bonus, bonus_amounts, put_in_doubt, unpaid_bonuses
 from useevents.collection.store.sittings import sitting_by_id
 from useevents.collection.study.folder import Study
+from useevents.collection.study.origin import may_have_forgotten
 from useevents.collection.workflow.bonuses import update_top_ups, waits_for_outcome
 from useevents.collection.workflow.budget import can_afford, money
 from useevents.collection.workflow.sittings import update_sitting
@@ -33,9 +34,14 @@ async def settle_bonus(study: Study, prolific: Prolific, bonus: Bonus) -> None:
     with study.transaction():
         sitting = take_status(study, bonus.sitting_id, remote.status)
         shown = [round(cents) for cents in remote.bonus_payments].count(bonus.cents)
-        # Also true of one that is only owed here, if the study has been restored from a backup.
-        if shown > bonus_amounts(study, bonus.sitting_id, "paid").count(bonus.cents):
-            ledger.move(study, bonus.key, "paid")
+        others = max(bonus.others, bonus_amounts(study, bonus.sitting_id, "paid").count(bonus.cents))
+        if shown > others:
+            was_sent = bonus.state == "sending" and not bonus.is_held
+            if was_sent or may_have_forgotten(study, remote.started):
+                ledger.move(study, bonus.key, "paid")
+            elif sitting.state != "live" and _is_unchanged(study, bonus):
+                # Made on Prolific's site, for this or for something else. Only the researcher knows which.
+                put_in_doubt(study, bonus.key, shown, is_held=True)
     if ledger.entry_state(study, bonus.key) != "owed" or sitting.state == "live":
         return
     body = {
@@ -47,7 +53,8 @@ async def settle_bonus(study: Study, prolific: Prolific, bonus: Bonus) -> None:
         # It may have been cancelled while Prolific answered.
         if not _is_unchanged(study, bonus):
             return
-        _record_intent(study, bonus, bulk, sitting.worker_id)
+        _record_fee(study, bonus, bulk, sitting.worker_id)
+        put_in_doubt(study, bonus.key, others, is_held=False)
     try:
         await prolific.call_once("POST", f"bulk-bonus-payments/{bulk.id}/pay/")
     except NoEffect:
@@ -63,7 +70,7 @@ def _is_unchanged(study: Study, bonus: Bonus) -> bool:
     )
 
 
-def _record_intent(study: Study, bonus: Bonus, bulk: BulkBonus, worker_id: int | None) -> None:
+def _record_fee(study: Study, bonus: Bonus, bulk: BulkBonus, worker_id: int | None) -> None:
     total = math.ceil(bulk.total_amount)
     if (
         round(bulk.amount or bonus.cents) != bonus.cents
@@ -77,7 +84,6 @@ def _record_intent(study: Study, bonus: Bonus, bulk: BulkBonus, worker_id: int |
     if not can_afford(study, fee - ledger.entry_cents(study, fee_key)):
         raise UserError("A bonus's fee would pass the budget. Raise budget.cap_cents in study.toml.")
     ledger.enter(study, fee_key, "fee", fee, "owed", worker_id)
-    ledger.move(study, bonus.key, "sending")
 
 
 async def resolve_bonus(study: Study, key: str, *, paid: bool) -> None:

@@ -65,14 +65,22 @@ class RemoteSubmission(Identified):
     participant: str = Field("", validation_alias=AliasChoices("participant", "participant_id"))
     study_id: str = ""
     status: str
+    started_at: datetime | None = None
     completed_at: datetime | None = None
     return_requested: datetime | None = None
     bonus_payments: list[float] = []
 
     @property
+    def started(self) -> float | None:
+        return _seconds(self.started_at)
+
+    @property
     def completed(self) -> float | None:
-        at = self.completed_at
-        return None if at is None else at.replace(tzinfo=at.tzinfo or UTC).timestamp()
+        return _seconds(self.completed_at)
+
+
+def _seconds(at: datetime | None) -> float | None:
+    return None if at is None else at.replace(tzinfo=at.tzinfo or UTC).timestamp()
 
 
 class Group(Identified):

@@ -10,7 +10,7 @@ from useevents.collection.prolific.listings import vacant_places
 from useevents.collection.prolific.statuses import approves_itself_at
 from useevents.collection.store import ledger
 from useevents.collection.store.listings import Listing, listings
-from useevents.collection.store.sitting_payments import amounts_entered_for, unpaid_bonuses
+from useevents.collection.store.sitting_payments import Bonus, amounts_entered_for, unpaid_bonuses
 from useevents.collection.store.sittings import Sitting, all_sittings, sitting_counts
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.budget import money
@@ -71,16 +71,23 @@ def listing_summaries(study: Study) -> list[dict[str, object]]:
 
 def unknown_outcomes(study: Study) -> list[Finding]:
     return [
-        Finding(
-            "unknown_outcome",
-            bonus.key,
-            f"A bonus of {money(study, bonus.cents)} on {bonus.submission} was sent "
-            f"{(time.time() - bonus.at) / 60:,.0f} minutes ago, with no answer, and does not show yet. If it "
-            "never does, settle it with 'useevents pay resolve'.",
-        )
+        Finding("unknown_outcome", bonus.key, _doubt(study, bonus))
         for bonus in unpaid_bonuses(study)
         if bonus.state == "sending"
     ]
+
+
+def _doubt(study: Study, bonus: Bonus) -> str:
+    named = f"A bonus of {money(study, bonus.cents)} on {bonus.submission}"
+    if bonus.is_held:
+        return (
+            f"{named} is due, and an equal one already shows there. If that was for this work, settle it as "
+            "paid with 'useevents pay resolve'. If not, say unpaid, and this one is sent."
+        )
+    return (
+        f"{named} was sent {(time.time() - bonus.at) / 60:,.0f} minutes ago, with no answer, and does not "
+        "show yet. If it never does, settle it with 'useevents pay resolve'."
+    )
 
 
 def findings(study: Study) -> list[Finding]:

@@ -14,7 +14,7 @@ _WHOLE_TABLES = (
     "payouts payout_entries sitting_bonuses top_ups splits split_objects releases "
     "consent_texts consents surveyed survey_answers worker_notes"
 )
-_META = "('dashboard_nonce', 'currency', 'llm_cents', 'url')"
+_META = "('dashboard_nonce', 'currency', 'llm_cents', 'url', 'forgot_until')"
 _SUBMITTED = "SELECT claim_id FROM main.submissions WHERE claim_id IS NOT NULL"
 _LOST = f"later.submissions s JOIN later.claims c ON c.id = s.claim_id WHERE c.id NOT IN ({_SUBMITTED})"
 
@@ -44,6 +44,20 @@ def is_ancestor(db: Database) -> bool:
         "SELECT id, key FROM main.claims EXCEPT SELECT id, key FROM later.claims"
     ) and not db.exists(
         "SELECT id, pseudonym FROM main.workers EXCEPT SELECT id, pseudonym FROM later.workers"
+    )
+
+
+def exports_would_differ(db: Database) -> bool:
+    """Whether `later` has withdrawn, erased, edited or exported anything since."""
+    return any(
+        db.exists(f"{query.format('later')} EXCEPT {query.format('main')}")
+        for query in (
+            "SELECT id FROM {}.workers WHERE standing = 'withdrawn'",
+            "SELECT id FROM {}.workers WHERE name = pseudonym",
+            "SELECT id, withdrawal FROM {}.sittings WHERE withdrawal IS NOT NULL",
+            "SELECT id, undone_at FROM {}.edits",
+            "SELECT version FROM {}.releases",
+        )
     )
 
 

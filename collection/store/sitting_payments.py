@@ -17,18 +17,28 @@ class Bonus:
     cents: int
     state: ledger.EntryState
     at: float
+    others: int
+    """How many payments of its amount on the submission are known not to be it."""
+    is_held: bool
+    """It is in doubt without having been sent, because an equal one showed first."""
 
 
 def add_sitting_bonus(db: Database, key: str, sitting_id: int) -> None:
-    db.execute("INSERT OR IGNORE INTO sitting_bonuses VALUES (?, ?)", key, sitting_id)
+    db.execute("INSERT OR IGNORE INTO sitting_bonuses (key, sitting_id) VALUES (?, ?)", key, sitting_id)
+
+
+def put_in_doubt(db: Database, key: str, others: int, *, is_held: bool) -> None:
+    db.execute("UPDATE sitting_bonuses SET others = ?, is_held = ? WHERE key = ?", others, is_held, key)
+    ledger.move(db, key, "sending")
 
 
 def unpaid_bonuses(db: Database) -> list[Bonus]:
     """Those that are owed, and those that were sent with no known outcome."""
     return db.records(
         Bonus,
-        "SELECT b.key, b.sitting_id, t.listing_id, t.remote_id AS submission, e.cents, e.state, e.at "
-        "FROM sitting_bonuses b CROSS JOIN ledger e ON e.key = b.key JOIN sittings t ON t.id = b.sitting_id "
+        "SELECT b.key, b.sitting_id, t.listing_id, t.remote_id AS submission, e.cents, e.state, e.at, "
+        "b.others, b.is_held FROM sitting_bonuses b CROSS JOIN ledger e ON e.key = b.key "
+        "JOIN sittings t ON t.id = b.sitting_id "
         "WHERE e.state IN ('owed', 'sending') ORDER BY e.state DESC, e.id",
     )
 

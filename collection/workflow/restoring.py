@@ -13,6 +13,7 @@ from useevents.collection.store.submissions import submission_by_id
 from useevents.collection.store.workers import all_workers
 from useevents.collection.study.backup import AUTOMATIC_BACKUPS, back_up, copy_missing_files
 from useevents.collection.study.folder import SYNC_LOCK, Study
+from useevents.collection.study.origin import COPIED_FROM, record_forgetting
 from useevents.collection.workflow.bonuses import update_top_ups
 from useevents.collection.workflow.erasure import ERASED, erase_name, erase_text, leave_no_trace
 from useevents.collection.workflow.returns import withhold
@@ -21,13 +22,11 @@ from useevents.collection.workflow.rewards import update_reward
 from useevents.collection.workflow.withdrawal import withdraw
 from useevents.errors import UserError
 
-COPIED_FROM = "copied_from"
-
 
 def take_backup(study: Study, folder: Path) -> None:
     back_up(study, folder)
     with Database(folder) as copy:
-        copy.set_meta(COPIED_FROM, str(study.folder))
+        copy.set_meta(COPIED_FROM, study.meta(COPIED_FROM) or str(study.folder))
 
 
 def restore(folder: Path, backup: Path, agree: Callable[[int], None]) -> Path | None:
@@ -72,6 +71,8 @@ def catch_up(copy: Study) -> Path | None:
             with Study(origin, copy.settings) as study:
                 if is_there := _is_backup_of(copy, study):
                     _carry_over(copy, study)
+        if not is_there:
+            record_forgetting(copy)
         copy.set_meta(COPIED_FROM, "")
     return origin if is_there else None
 

@@ -150,7 +150,7 @@ def test_a_bonus_that_prolific_misreads_is_not_paid(on):
     assert not on.fake.payments
 
 
-def test_a_restored_backup_pays_nothing_again(on):
+def test_a_study_whose_file_was_rolled_back_pays_nothing_again(on):
     on.publish()
     on.complete(), on.leave(2)
     approve_all(on.study)
@@ -158,9 +158,32 @@ def test_a_restored_backup_pays_nothing_again(on):
         on.study.connection.backup(backup)
         on.sync()
         backup.backup(on.study.connection)
+    on.sync(), on.sync()
+    [(_, key)] = [finding for finding in on.findings() if finding[0] == "unknown_outcome"]
+    asyncio.run(resolve_bonus(on.study, key, paid=True))
     on.sync()
     assert sorted(payment.cents for payment in on.fake.payments) == [200, 300]
     assert paid_cents(on.study) == on.fake.spent_cents()
+
+
+@pytest.mark.parametrize("reply_is_lost", [False, True])
+def test_an_equal_bonus_made_by_hand_is_not_taken_for_ours(on, reply_is_lost):
+    on.publish()
+    submission, _ = on.leave(1)
+    on.fake.payments.append(Payment("bonus", submission.participant, submission.id, 100))
+    approve_all(on.study)
+    on.sync(), on.sync()
+    [bonus] = unpaid_bonuses(on.study)
+    assert ("unknown_outcome", bonus.key) in on.findings()
+    if reply_is_lost:
+        on.fake.faults.append(Fault("pay_bonus", 500, after_effect=False))
+        asyncio.run(resolve_bonus(on.study, bonus.key, paid=False))
+        on.sync(), on.sync()
+    assert on.fake.paid() == {submission.participant: 100}
+    asyncio.run(resolve_bonus(on.study, bonus.key, paid=False))
+    on.sync(), on.sync()
+    assert on.fake.paid() == {submission.participant: 200}
+    assert not unpaid_bonuses(on.study)
 
 
 def test_a_late_code_after_a_time_out_is_not_paid_both_ways(on):

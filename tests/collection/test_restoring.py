@@ -22,6 +22,7 @@ from useevents.collection.workflow.restoring import catch_up, take_backup
 from useevents.collection.workflow.reviews import decide, undo
 from useevents.collection.workflow.withdrawal import erase, withdraw
 from useevents.collection.workflow.workers import find_worker
+from useevents.training.tasks.sources import STARTER_EVENTS
 
 on = prolific.on
 NAME = "Zebedee Quarrington"
@@ -117,6 +118,49 @@ def test_a_sitting_done_since_the_backup_is_still_paid_and_only_once(on, tmp_pat
     command("restore", on.study.folder, "--from", tmp_path / "backup", "--yes")
     on.sync(), on.sync()
     assert on.fake.paid() == {paid.participant: 200, waiting.participant: 300}
+
+
+def test_a_backup_of_a_lost_study_finds_the_bonus_that_it_has_forgotten(on, tmp_path):
+    on.publish()
+    submission, _ = on.leave(2)
+    approve_all(on.study)
+    take_backup(on.study, tmp_path / "backup")
+    on.sync()
+    on.study.folder.rename(tmp_path / "lost")
+    command("restore", on.study.folder, "--from", tmp_path / "backup")
+    assert "Nothing needs your attention" in command("prolific", "sync", on.study.folder).stdout
+    assert on.fake.paid() == {submission.participant: 200}
+
+
+def test_a_backup_pays_nothing_while_its_study_is_there(study, tmp_path):
+    configure(study, budget__cap_cents=1000, narration__reward_cents=100)
+    decide(study, [do(study, "ann", "narration")], "approved")
+    take_backup(study, tmp_path / "backup")
+    command("backup", tmp_path / "backup", "-o", tmp_path / "second")
+    shutil.rmtree(tmp_path / "backup")
+    command("restore", study.folder, "--from", tmp_path / "second", "--yes")
+    [replaced] = (study.folder / "backups").iterdir()
+    for copy in (tmp_path / "second", replaced):
+        for group, name, *rest in (
+            ("pay", "sheet", "-o", tmp_path / "sheet.csv"),
+            ("pay", "bonus", "--rate", "12"),
+            ("prolific", "sync"),
+            ("prolific", "publish", "narration"),
+        ):
+            assert f"restore {study.folder} --from {copy}" in refused(group, name, copy, *rest)
+    assert "1.00" in command("pay", "sheet", study.folder, "-o", tmp_path / "sheet.csv").stderr
+
+
+@pytest.mark.parametrize("later", [withdraw, erase])
+def test_a_backup_is_exported_only_until_someone_has_left_its_study(study, tmp_path, later):
+    do(study, "ann", "narration")
+    command("import", study.folder, STARTER_EVENTS)
+    approve_all(study)
+    take_backup(study, copy := tmp_path / "backup")
+    command("export", copy, "-o", tmp_path / "before")
+    later(study, find_worker(study, "ann"))
+    assert "restore" in refused("export", copy, "-o", tmp_path / "after")
+    assert "restore" in refused("judgements", "export", copy, "-o", tmp_path / "after.jsonl")
 
 
 def test_only_an_earlier_state_of_the_same_study_is_restored(study, tmp_path):

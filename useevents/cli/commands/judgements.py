@@ -108,11 +108,11 @@ def report(folder: Path, baseline: str | None, metrics: tuple[Path, ...], as_jso
 def export(folder: Path, output: Path, false_alarms: tuple[str, ...]) -> None:
     """Write the judgements that count, under pseudonyms and without personal details."""
     from useevents.collection.reports.judgements import counted_judgements, export_judgements
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_export
 
     if output.suffix.lower() != ".jsonl":
         raise UserError(f"Judgements are written as JSON lines, so name a file like {output.stem}.jsonl.")
-    with Study(folder) as study, working("Counting"):
+    with open_to_export(folder) as study, working("Counting"):
         found = counted_judgements(study)
     if not found:
         raise UserError(f"{folder} has no judgements that count yet. 'useevents status' shows its progress.")

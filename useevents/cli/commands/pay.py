@@ -166,11 +166,11 @@ def bonus(folder: Path, rate: int, most: int | None, names: tuple[str, ...], yes
     from useevents.cli.tables import print_table
     from useevents.collection.pay.top_ups import grant_top_ups, plan_top_ups
     from useevents.collection.store.review_queues import waiting_count
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
     from useevents.collection.workflow.budget import money, require_room
     from useevents.collection.workflow.workers import find_worker
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         with working("Adding up"):
             plan = plan_top_ups(study, rate, [find_worker(study, name).id for name in names], most)
         if waiting := waiting_count(study):
@@ -209,12 +209,12 @@ def cancel(folder: Path, keys: tuple[str, ...], names: tuple[str, ...], yes: boo
     """Cancel bonuses that have not been sent, by default all."""
     from useevents.cli.tables import print_table
     from useevents.collection.store.bonuses import unsent_bonuses
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
     from useevents.collection.workflow.bonuses import cancel_bonuses
     from useevents.collection.workflow.budget import money
     from useevents.collection.workflow.workers import find_worker
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         workers = {find_worker(study, name).id for name in names}
         chosen = [
             one
@@ -241,12 +241,12 @@ def cancel(folder: Path, keys: tuple[str, ...], names: tuple[str, ...], yes: boo
 def sheet(folder: Path, output: Path, again: int | None) -> None:
     """Write what invited workers are owed to a payout sheet."""
     from useevents.collection.pay.sheets import new_payout, payout_by_id, write_payout
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
     from useevents.collection.workflow.budget import money
 
     if output.exists() or output.suffix.lower() != ".csv":
         raise UserError(f"{output} exists or is not a .csv file. Name a new one, such as payout-2.csv.")
-    with Study(folder) as study, working("Writing the sheet"):
+    with open_to_pay(folder) as study, working("Writing the sheet"):
         payout = payout_by_id(study, again) if again else new_payout(study)
         if payout.confirmed:
             note(f"Sheet {payout.id} has already been paid. This copy is for your records.")
@@ -267,10 +267,10 @@ def sheet(folder: Path, output: Path, again: int | None) -> None:
 def confirm(folder: Path, number: int) -> None:
     """Record that you have paid a sheet."""
     from useevents.collection.pay.sheets import confirm_payout
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
     from useevents.collection.workflow.budget import money
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         note(f"Sheet {number} is paid: {money(study, confirm_payout(study, number).cents)}.")
 
 
@@ -279,16 +279,16 @@ def confirm(folder: Path, number: int) -> None:
 @click.argument("key")
 @click.argument("outcome", type=click.Choice(["paid", "unpaid"]))
 def resolve(folder: Path, key: str, outcome: str) -> None:
-    """Say whether a bonus that got no answer was paid.
+    """Say whether a bonus that is in doubt was paid.
 
     Look at the submission on Prolific's site first: a bonus can take minutes to show, and one that you
-    call unpaid is sent again.
+    call unpaid is sent.
     """
     import asyncio
 
     from useevents.collection.prolific.bonuses import resolve_bonus
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         asyncio.run(resolve_bonus(study, key, paid=outcome == "paid"))
-    note("Recorded as paid." if outcome == "paid" else "It will be sent again at the next sync.")
+    note("Recorded as paid." if outcome == "paid" else "It will be sent at the next sync.")

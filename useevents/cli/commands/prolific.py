@@ -106,9 +106,9 @@ def check(folder: Path) -> None:
 def publish(folder: Path, stage: str, minutes: float | None, places: int | None, yes: bool) -> None:
     """Show what a stage will cost and, on a yes, publish it."""
     from useevents.collection.prolific import publishing
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         terms = _ask(study, lambda study, client: publishing.quote(study, client, stage, minutes, places))
         click.echo(publishing.describe(study, terms))
         require_yes("Publish?", yes)
@@ -124,10 +124,10 @@ def publish(folder: Path, stage: str, minutes: float | None, places: int | None,
 def top_up(folder: Path, stage: str, places: int, yes: bool) -> None:
     """Agree to pay for more places. They open as work appears."""
     from useevents.collection.prolific import publishing
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
     from useevents.collection.workflow.budget import money, require_room
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         cents = places * publishing.published_listing(study, stage).place_cents
         require_room(study, cents)
         click.echo(f"Places: {places:,} more, for at most {money(study, cents)} with fees.")
@@ -142,9 +142,9 @@ def top_up(folder: Path, stage: str, places: int, yes: bool) -> None:
 def pause(folder: Path, stages: tuple[str, ...]) -> None:
     """Let nobody new start. People at work can finish."""
     from useevents.collection.prolific.publishing import set_wish
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         set_wish(study, stages, "paused")
         _sync_and_show(study)
 
@@ -155,9 +155,9 @@ def pause(folder: Path, stages: tuple[str, ...]) -> None:
 def resume(folder: Path, stages: tuple[str, ...]) -> None:
     """Recruit again after a pause."""
     from useevents.collection.prolific.publishing import set_wish
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         set_wish(study, stages, "active")
         _show_once_served(study)
 
@@ -168,9 +168,9 @@ def resume(folder: Path, stages: tuple[str, ...]) -> None:
 def stop(folder: Path, stages: tuple[str, ...]) -> None:
     """End recruiting, and free the money of unused places."""
     from useevents.collection.prolific.publishing import set_wish
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         set_wish(study, stages, "stopped")
         _sync_and_show(study)
 
@@ -180,9 +180,9 @@ def stop(folder: Path, stages: tuple[str, ...]) -> None:
 @json_option
 def sync_now(folder: Path, as_json: bool) -> None:
     """Reconcile with Prolific and pay what is due, as serve does."""
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         _sync_and_show(study, as_json)
 
 
@@ -217,9 +217,9 @@ def decide(folder: Path, submission: str, decision: str, reason: str) -> None:
         request_return,
         settle_return,
     )
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_pay
 
-    with Study(folder) as study:
+    with open_to_pay(folder) as study:
         if decision == "approve":
             approve_sitting(study, submission)
         elif decision == "reject":

@@ -95,7 +95,8 @@ def serve(folder: Path, port: int | None, host: str, public_url: str | None, new
     with working("Starting"):
         from useevents.collection.server import serving
     from useevents.collection.study.folder import DEFAULT_PORT, Study
-    from useevents.collection.workflow.restoring import COPIED_FROM, catch_up
+    from useevents.collection.study.origin import COPIED_FROM, require_original
+    from useevents.collection.workflow.restoring import catch_up
 
     with Study(folder) as study:
         source = study.meta(COPIED_FROM)
@@ -106,6 +107,7 @@ def serve(folder: Path, port: int | None, host: str, public_url: str | None, new
                 f"This is a backup of {source}, which is gone or has gone its own way. Erase, withdraw and "
                 "revoke again as you have since, and check later sheets before you make new ones."
             )
+        require_original(study)
         serving.serve(study, host, DEFAULT_PORT if port is None else port, public_url, new_link=new_link)
 
 

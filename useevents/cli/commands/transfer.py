@@ -64,13 +64,13 @@ def import_(folder: Path, file: Path, review: bool, update: bool, mapped: tuple[
 @click.option("--afresh", is_flag=True, help=AFRESH_HELP)
 def export(folder: Path, output: Path, export_format: str, afresh: bool) -> None:
     """Write a study's usable events as the next version of its dataset."""
-    from useevents.collection.study.folder import Study
+    from useevents.collection.study.origin import open_to_export
     from useevents.collection.transfer.exporting import export_dataset, export_light
     from useevents.progress import note, working
 
     if afresh and export_format == "light":
         raise UserError("LIGHT worlds have no splits. Leave out --afresh.")
-    with Study(folder) as study, working("Exporting"):
+    with open_to_export(folder) as study, working("Exporting"):
         note(
             export_light(study, output)
             if export_format == "light"
