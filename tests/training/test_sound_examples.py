@@ -63,6 +63,32 @@ def test_names_that_were_cut_short_or_miscased_are_made_whole():
     ]
 
 
+def test_apostrophes_are_put_right_and_names_with_commas_stay_apart():
+    world = World([new_room("room", "hall")])
+    for name in ("Rosco", "priest's", "citizens of", "all who pray", "guards on duty", "Mika, the shaman"):
+        world.add(new_character(name, name, "room"))
+    for name in ("kings sword", "knights armor", "guards standing still"):
+        world.add(new_object(name, name, "room"))
+    (place,) = with_tidy_names([Place(world)])
+    assert game_text(place.world, "Rosco").split("\n")[2:] == [
+        "Around you: a king's sword, some knight's armor and some guards standing still.",
+        "With you: the priests; the citizens; all who pray; the guards on duty; and Mika, the shaman.",
+    ]
+
+
+def test_a_thing_named_for_someone_takes_no_article_and_a_clause_is_cut_to_its_noun():
+    world = World([new_room("room", "hall", "A smith works here.")])
+    for name in ("Rosco", "spirits of old live here"):
+        world.add(new_character(name, name, "room"))
+    for name in ("Smith's apron", "Sir Edward", "bed big"):
+        world.add(new_object(name, name, "room"))
+    (place,) = with_tidy_names([Place(world)])
+    assert game_text(place.world, "Rosco").split("\n")[3:] == [
+        "Around you: a smith's apron, Sir Edward and a big bed.",
+        "With you: the spirits of old.",
+    ]
+
+
 @pytest.mark.parametrize(
     ("action", "needed"),
     [

@@ -1,4 +1,4 @@
-"""Names without the articles, capitals and full stops with which LIGHT's workers typed them."""
+"""Names without the articles, capitals, full stops and slips with which LIGHT's workers typed them."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,8 +8,10 @@ from useevents.training.tasks.playthroughs import Place
 from useevents.world.grammar import is_irregular_plural, is_plural, split_article
 from useevents.world.state import Node, World
 
-_OPENING = re.compile(r"(?:(?:also|and|there (?:is|are|would(?: also)? be)) )+(?=\S)", re.IGNORECASE)
-_SENTENCE = re.compile(r"((?:(?! (?:that|who|which|where|and) ).)+?) (?:is|are|has|have) .*")
+_OPENING = re.compile(r"(?:(?:also|although|and|there (?:is|are|would(?: also)? be)) )+(?=\S)", re.IGNORECASE)
+_SENTENCE = re.compile(
+    r"((?:(?! (?:that|who|which|where|and) ).)+?) (?:is|are|has|have|chews|lives?|teach) .*"
+)
 _INSIDE = re.compile(r"(?:(?:the )?inside of|(?:the )?inside|in|within) (?=\S)", re.IGNORECASE)
 _BESIDE = re.compile(
     r"(?:above|along|behind|below|beneath|beside|near|next to|on|outside (?:of|the)|under) ", re.IGNORECASE
@@ -21,6 +23,11 @@ _ADJECTIVE = re.compile(
 )
 _PARTICIPLE = re.compile(r"(?:adorned|covered|decorated|filled|made) (?:by|from|in|of|with) ")
 _NEVER_ONE = re.compile(r"\b(?:good|legging|overall|provision|shear|tong|trouser)(?=$| (?:for|of) )")
+_OWNER = re.compile(
+    r"\b(captain|duke|farmer|guard|king|knight|lord|priest|prince|queen|servant|soldier|traitor|wizard)s "
+    r"(?!(?:about|and|at|behind|by|for|from|in|near|of|on|or|outside|that|to|who|with|\w{3,}ing)\b)"
+)
+_DANGLING = re.compile(r"(?<=\w) (?:and|of|with)$")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -49,6 +56,7 @@ def _tidied(node: Node, common: Collection[str]) -> Node:
     if node.kind != "room":
         name = sentence[1] if (sentence := _SENTENCE.fullmatch(name)) else name
         name = name.lower() if _is_common(node, name, bool(article), common) else name
+        name = _DANGLING.sub("", _OWNER.sub(r"\1's ", name))
         name = _with_a_noun(name) if node.kind == "object" else _as_someone(name)
     if node.kind == "object" and name[:1].isupper() and " " in name and not is_plural(name):
         article = "the"  # It kept its capitals, so it names one thing.
@@ -63,6 +71,9 @@ def _with_a_noun(name: str) -> str:
     """LIGHT cut "a high, long table" into two objects at the comma, and made every name singular."""
     if _ADJECTIVE.fullmatch(name):
         return f"{name} thing"
+    noun, _, last = name.partition(" ")
+    if _ADJECTIVE.fullmatch(last) and not _ADJECTIVE.fullmatch(noun):
+        return f"{last} {noun}"
     if _PARTICIPLE.match(name):
         return f"thing {name}"
     return re.sub(r"^it's ", "its ", _NEVER_ONE.sub(r"\g<0>s", name))
@@ -71,6 +82,8 @@ def _with_a_noun(name: str) -> str:
 def _as_someone(name: str) -> str:
     if name in ("many", "some", "them", "they"):
         return "others"
+    if name.islower() and name.endswith("'s"):
+        return f"{name[:-2]}s"
     return name.title() if _TITLED.fullmatch(name) else name
 
 

@@ -12,11 +12,11 @@ def _words(text: str) -> frozenset[str]:
 
 
 _ARTICLES = re.compile(r"(?:(the|an?|some) )+(?=\S)", re.IGNORECASE)
-_DETERMINERS = _words("another any each every her his its my no our that their these this those your")
+_DETERMINERS = _words("all another any each every her his its my no our that their these this those your")
 _PRONOUN = re.compile(r"(?:any|every|some)(?:body|one|thing)|nobody|nothing")
 _ONLY_ONE = _words("ceiling floor ground horizon moon sky sun wind")
 _AMOUNTS = _words(
-    """all assorted countless dozens eight eleven five four hundreds lots many multiple nine numerous one
+    """assorted countless dozens eight eleven five four hundreds lots many multiple nine numerous one
     other others plenty seven several six ten thousands three twelve twenty two various"""
 )
 _AFTER_THE_NOUN = re.compile(
@@ -24,7 +24,9 @@ _AFTER_THE_NOUN = re.compile(
     r"covered|depicting|filled|for|from|full|holding|in|inside|into|lining|lying|made|named|near|of|on|outside|"
     r"over|that|the|to(?! ceiling )|under|where|which|who|with|without) | \(| - |, (?=the |an? )"
 )
-_TRAILING = re.compile(r"\w{3,}(?:ed|ing|ly)|lit|hung|strewn|around|about|down|everywhere|nearby|out|up|\d+")
+_TRAILING = re.compile(
+    r"\w{3,}(?:ed|ing|ly)|lit|hung|strewn|around|about|down|everywhere|nearby|out|still|up|\d+"
+)
 _PLURALS = _words(
     """algae bacteria cacti cattle children clergy dice feet folk fungi geese lice livestock men mice oxen
     people police teeth townsfolk townspeople women"""

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from useevents.world.grammar import has_determiner, indefinite_article, is_plural, plural_verb, split_article
 from useevents.world.state import Node, plain
 
+_SOMEONE = re.compile(r"(?:Lady|Lord|Mrs?\.|Sir) [A-Z]")
+"""Even as an object: a body keeps its name."""
 _FROM_A_PLACE = re.compile(r"[A-Z][a-z]+ [a-z]+")
 """As in "Highridge villager", which needs its article."""
 
@@ -114,6 +116,8 @@ def _is_proper(name: str, kind: str, prefix: str) -> bool:
         return False
     if name.partition(" ")[2].startswith("the "):
         return kind == "character" or name[:1].isupper()
+    if _SOMEONE.match(name):
+        return True
     if _FROM_A_PLACE.fullmatch(name):
         return False
     return kind == "character" and name[:1].isupper() and not prefix.strip()
@@ -138,4 +142,6 @@ def sentence(text: str) -> str:
 
 
 def listed(names: Sequence[str]) -> str:
+    if len(names) > 1 and any(", " in name for name in names):
+        return f"{'; '.join(names[:-1])}; and {names[-1]}"
     return " and ".join(names) if len(names) < 3 else f"{', '.join(names[:-1])} and {names[-1]}"
