@@ -1,7 +1,7 @@
 """Mephisto's own database, inside the study folder. All of it can be rebuilt from study.db."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from types import TracebackType
 from typing import Any, Literal, Self
@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from mephisto.abstractions.databases.local_database import StringIDRow
 from mephisto.abstractions.databases.local_singleton_database import MephistoSingletonDB
 from mephisto.data_model.agent import Agent
-from mephisto.data_model.assignment import Assignment
+from mephisto.data_model.assignment import Assignment, InitializationData
 from mephisto.data_model.unit import Unit
 from mephisto.data_model.worker import Worker
 
@@ -29,6 +29,13 @@ class _Connection(sqlite3.Connection):
         return False if self.is_batching else super().__exit__(kind, error, trace)
 
 
+class BlankAssignment(Assignment):
+    """Its data is only its stage's name, so it needs no folder and file of its own."""
+
+    def get_assignment_data(self) -> InitializationData:
+        return InitializationData({"stage": self.get_task().task_name}, [{}])
+
+
 class StudyMephistoDB(MephistoSingletonDB):
     """Adds which claim each agent worked on, so that results are read from study.db and not kept twice."""
 
@@ -36,6 +43,7 @@ class StudyMephistoDB(MephistoSingletonDB):
         self.study = study
         self.open_units: dict[str, list[Unit]] = {}
         """The window of each live run. Every arrival scans a run's units, so finished ones are left out."""
+        self._workers_by_name: dict[str, Worker] = {}
         path = study.folder / MEPHISTO_FOLDER / "database.db"
         path.parent.mkdir(exist_ok=True)
         self._connection = sqlite3.connect(path, check_same_thread=False, timeout=30, factory=_Connection)
@@ -77,7 +85,21 @@ class StudyMephistoDB(MephistoSingletonDB):
                 # Their rows may be gone, and their ids will then be given out again.
                 for kind in (Agent, Unit, Assignment, Worker):
                     self._singleton_cache[kind].clear()
+                self._workers_by_name.clear()
                 raise
+
+    def optimized_load(self, target_cls: type, db_id: str, row: Mapping[str, Any] | None = None) -> Any:
+        if target_cls is Assignment:
+            return BlankAssignment.get(self, db_id, row)
+        return super().optimized_load(target_cls, db_id, row)
+
+    def find_workers(self, worker_name: str | None = None, provider_type: str | None = None) -> list[Worker]:
+        """Every arrival asks for one by name. A worker is never renamed or deleted."""
+        if provider_type is None and (known := self._workers_by_name.get(worker_name or "")):
+            return [known]
+        workers: list[Worker] = super().find_workers(worker_name, provider_type)
+        self._workers_by_name |= {worker.worker_name: worker for worker in workers}
+        return workers
 
     def find_units(self, *arguments: Any, **filters: Any) -> list[Unit]:
         if not arguments and filters.keys() == {"task_run_id"} and filters["task_run_id"] in self.open_units:

@@ -29,6 +29,7 @@ class Qualifications:
             for name in (ALLOWED, BLOCKED, *map(quiz_qualification, db.study.settings.stages))
         }
         self._standings: dict[int, Standing] = {}
+        self._passed: set[tuple[int, str]] = set()
 
     def mephisto_worker(self, worker: Worker, provider: str = Invites.name) -> MephistoWorker:
         """The worker in Mephisto, with their standing brought up to date."""
@@ -52,7 +53,11 @@ class Qualifications:
     def arriving(self, visit: Visit, stage: str, passed: bool | None) -> MephistoWorker:
         """The visitor in Mephisto, with the result of this stage's quiz brought up to date too."""
         found = self.mephisto_worker(visit.worker, visit.provider)
-        self._copy(quiz_qualification(stage), found, None if passed is None else int(passed))
+        # Mephisto's onboarding changes the result too, but only after an arrival without a pass.
+        quiz = visit.worker.id, stage
+        if not (passed and quiz in self._passed):
+            self._copy(quiz_qualification(stage), found, None if passed is None else int(passed))
+            (self._passed.add if passed else self._passed.discard)(quiz)
         return found
 
     def _copy(self, name: str, worker: MephistoWorker, value: int | None) -> None:

@@ -26,7 +26,7 @@ from useevents.collection.mephisto_runs.blueprints import (
     StageSharedState,
     blueprint_type,
 )
-from useevents.collection.mephisto_runs.database import StudyMephistoDB
+from useevents.collection.mephisto_runs.database import BlankAssignment, StudyMephistoDB
 from useevents.collection.mephisto_runs.inline import InlineWork
 from useevents.collection.mephisto_runs.qualifications import quiz_qualification
 from useevents.collection.workflow import refusal
@@ -41,7 +41,8 @@ class Run:
     def __init__(self, operator: Operator, db: StudyMephistoDB, stage: str, provider: str) -> None:
         self.stage = stage
         self._finishing: set[str] = set()
-        self._db = db
+        self._db, self._url = db, db.study.url
+        self._reward = db.study.settings.stages[stage].reward_cents / 100
         run_id = operator.launch_task_run_or_die(
             self._config(provider),
             StageSharedState(
@@ -133,8 +134,14 @@ class Run:
         )
 
     def _new_unit(self) -> Unit:
-        unit = self._live.task_launcher.launch_evaluation_unit({"stage": self.stage}, 0)
-        self._live.task_launcher.assignments.clear()
+        """As Mephisto's launcher makes one, but for the file of its assignment's data."""
+        run = self._live.task_run
+        assignment_id = self._db.new_assignment(
+            run.task_id, run.db_id, run.requester_id, run.task_type, run.provider_type, run.sandbox
+        )
+        assignment = BlankAssignment.get(self._db, assignment_id)
+        unit: Unit = self._live.provider.UnitClass.new(self._db, assignment, 0, self._reward)
+        unit.launch(self._url)
         return unit
 
     def _config(self, provider: str) -> DictConfig:
@@ -148,13 +155,13 @@ class Run:
                     onboarding_qualification=quiz_qualification(self.stage),
                 ),
                 provider=provider_class.ArgsClass(_provider_type=provider, requester_name=provider),
-                architect=AiohttpArchitectArgs(url=self._db.study.url),
+                architect=AiohttpArchitectArgs(url=self._url),
                 task=TaskRunArgs(
                     task_name=self.stage,
                     task_title=self.stage,
                     task_description=f"The {self.stage} stage of a useevents study.",
                     task_tags="useevents",
-                    task_reward=self._db.study.settings.stages[self.stage].reward_cents / 100,
+                    task_reward=self._reward,
                     no_submission_patience=FOREVER_SECONDS,
                 ),
                 log_level="warning",

@@ -5,6 +5,7 @@ from collections.abc import Coroutine
 from typing import Any
 from unittest.mock import patch
 
+from mephisto.data_model.worker import Worker as MephistoWorker
 from mephisto.operations import operator as mephisto_operator
 
 from useevents.collection.mephisto_runs.database import StudyMephistoDB
@@ -48,6 +49,7 @@ class Runs:
             for recruiter in RECRUITER_CLASSES
         }
         self._held: set[int] = set()
+        self._arriving: list[tuple[Run, MephistoWorker, int]] = []
         self._seen = present_moment(study)
         self._stale = set(stale_claims(self._db))
 
@@ -62,7 +64,10 @@ class Runs:
                     run.close()
 
     def assign(self, stage: Stage, visit: Visit) -> Claim | None:
-        """New work for a visitor who holds none, or None if the quiz comes first. Raises a Refusal."""
+        """New work for a visitor who holds none, or None if the quiz comes first. Raises a Refusal.
+
+        Await `recorded` before telling them.
+        """
         study, run = self._study, self._runs[stage.name, visit.provider]
         passed = quiz_result_of(require_admission(study, visit.worker.id, stage.name))
         if study.settings.stages[stage.name].quiz and not passed:
@@ -71,10 +76,13 @@ class Runs:
             return None
         claim = self.commits.write(lambda: take_work(stage, visit))
         self._held.add(claim.id)
-        worker = self._qualifications.arriving(visit, stage.name, passed)
-        with self._db.batch():
-            self._db.bind(run.arrive(worker), claim.id)
+        self._arriving.append((run, self._qualifications.arriving(visit, stage.name, passed), claim.id))
         return claim
+
+    async def recorded(self) -> None:
+        """Wait until the work that was assigned is on disk, and has its agents in Mephisto."""
+        await self.commits.on_disk()
+        self._make_agents()
 
     async def report_quiz(self, stage: str, visit: Visit) -> None:
         passed = quiz_result(self._study, visit.worker, stage)
@@ -87,6 +95,7 @@ class Runs:
         for worker in self._qualifications.outdated_workers():
             self._qualifications.mephisto_worker(worker)
             await asyncio.sleep(0)
+        self._make_agents()
         latest = present_moment(self._study)
         ended = self._held.difference(open_claim_ids(self._study))
         self._stale |= ended.union(claims_changed_since(self._study, self._seen))
@@ -100,6 +109,14 @@ class Runs:
                     self._settle(claim_id)
             self._stale.difference_update(stale[start : start + per_turn])
             await asyncio.sleep(0)
+
+    def _make_agents(self) -> None:
+        """In one commit for all who arrived together. If it fails, their work gets agents once submitted."""
+        if self._arriving:
+            arriving, self._arriving = self._arriving, []
+            with self._db.batch():
+                for run, worker, claim_id in arriving:
+                    self._db.bind(run.arrive(worker), claim_id)
 
     def _settle(self, claim_id: int) -> None:
         submission = submission_of_claim(self._study, claim_id)

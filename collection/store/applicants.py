@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from useevents.collection.store.database import Database
 from useevents.collection.store.workers import Standing, Worker
 
+# Without the +, SQLite compiles it again for each stage given, in case a partial index then fits.
 _APPLICANTS = """
 SELECT w.id AS worker_id, w.folded_name, w.standing, count(q.number) AS quiz_tries,
     coalesce(max(q.passed), 0) AS quiz_passed,
-    (SELECT count(*) FROM submissions WHERE worker_id = w.id AND stage = ?1) AS submitted
+    (SELECT count(*) FROM submissions WHERE worker_id = w.id AND stage = +?1) AS submitted
 FROM workers w LEFT JOIN quiz_tries q ON q.worker_id = w.id AND q.stage = ?1
 """
 

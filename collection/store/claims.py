@@ -7,6 +7,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pydantic_core import from_json
+
 from useevents.collection.store.database import Database
 from useevents.collection.store.workers import Worker
 
@@ -39,7 +41,7 @@ class Claim:
 
 
 def _claim(payload: str, **columns: Any) -> Claim:
-    return Claim(payload=json.loads(payload), **columns)
+    return Claim(payload=from_json(payload), **columns)
 
 
 def claim_by_id(db: Database, claim_id: int) -> Claim:

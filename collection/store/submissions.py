@@ -85,7 +85,9 @@ def verdicts_on_work_of(db: Database, worker_id: int) -> dict[int, ReviewState]:
 
 
 def latest_work_of(db: Database, worker_id: int, stage: str, limit: int) -> list[Submission]:
-    sql = "SELECT * FROM submissions WHERE worker_id = ? AND stage = ? ORDER BY id DESC LIMIT ?"
+    # The ids are sorted from the index alone. The + keeps SQLite from compiling this again for each stage.
+    latest = "SELECT id FROM submissions WHERE worker_id = ? AND stage = +? ORDER BY id DESC LIMIT +?"
+    sql = f"SELECT * FROM submissions WHERE id IN ({latest}) ORDER BY id DESC"
     return db.records(Submission, sql, worker_id, stage, limit)
 
 

@@ -44,8 +44,12 @@ class Caller:
         raise refusal.unknown_work()
 
     def go(self, path: str) -> web.HTTPSeeOther:
+        return web.HTTPSeeOther(self.address(path))
+
+    def address(self, path: str) -> str:
+        """Of one of their pages, which then shows any receipt that this request carries."""
         received = self._received()
-        return web.HTTPSeeOther(self.link + path + (f"?{RECEIVED}={received.key}" if received else ""))
+        return self.link + path + (f"?{RECEIVED}={received.key}" if received else "")
 
     def after(self, submitted: Claim) -> str:
         return f"{self.link}/next?{RECEIVED}={submitted.key}"

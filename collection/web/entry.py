@@ -7,7 +7,7 @@ every port of a host, so each is limited to a path that nobody can guess.
 from aiohttp import web
 
 from useevents.collection.study.folder import Study
-from useevents.collection.web.site import html
+from useevents.collection.web.site import html, see_other
 from useevents.collection.workflow.refusal import Refusal
 from useevents.frontends.pages import render
 
@@ -22,7 +22,7 @@ def entry_page(action: str, otherwise: Refusal, *, retry: str = "", remembers: b
 
 def let_in(study: Study, home: str, cookie: str, value: str, seconds: int, page: str = "") -> web.Response:
     """Strict would lose the cookie on the way whenever the link was clicked on another site."""
-    response = web.Response(status=303, headers={"Location": home + page})
+    response = see_other(home + page)
     is_secure = study.url.startswith("https:")
     response.set_cookie(
         cookie, value, path=home, max_age=seconds, httponly=True, samesite="Lax", secure=is_secure

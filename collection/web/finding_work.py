@@ -5,7 +5,7 @@ from aiohttp import web
 from useevents.collection.store.claims import Claim, held_claim
 from useevents.collection.store.hand_backs import was_handed_back
 from useevents.collection.web.callers import Caller
-from useevents.collection.web.site import STAGES
+from useevents.collection.web.site import STAGES, cookies_of, see_other
 from useevents.collection.workflow import refusal
 from useevents.collection.workflow.claims import release_claims
 from useevents.collection.workflow.consent import has_consented
@@ -33,8 +33,8 @@ async def next_item(caller: Caller) -> web.Response:
                 raise caller.go(f"/pay/{stage}") from None
             refusals.append(reason)
         else:
-            await caller.runs.commits.on_disk()
-            raise caller.go(f"/work/{claim.key}" if claim else f"/quiz/{stage}")
+            await caller.runs.recorded()
+            return see_other(caller.address(f"/work/{claim.key}" if claim else f"/quiz/{stage}"))
     raise caller.recruiter.turn_away(visit, refusal.most_telling(refusals))
 
 
@@ -62,7 +62,7 @@ def _require_welcome(caller: Caller) -> None:
 
 def _unfinished(caller: Caller) -> Claim | None:
     """An item whose time ran out while this browser held text for it."""
-    for name in caller.request.cookies:
+    for name in cookies_of(caller.request):
         claim = caller.find_claim(name.removeprefix(UNFINISHED)) if name.startswith(UNFINISHED) else None
         if claim and claim.state == "expired" and not was_handed_back(caller.study, claim.id):
             return claim

@@ -16,7 +16,7 @@ from useevents.collection.web.callers import Caller, form_fields
 from useevents.collection.web.finding_work import UNFINISHED
 from useevents.collection.web.guards import MAX_BODY_BYTES
 from useevents.collection.web.open_forms import OpenForm
-from useevents.collection.web.site import OPEN_FORMS, STAGES, html, json_object
+from useevents.collection.web.site import OPEN_FORMS, STAGES, cookies_of, html, json_object
 from useevents.collection.workflow import refusal
 from useevents.collection.workflow.claims import is_taken_late
 from useevents.collection.workflow.hand_backs import finish_for_now, may_skip, skip
@@ -39,7 +39,7 @@ async def show(caller: Caller) -> web.Response:
     url, form = f"{caller.link}/work/{claim.key}", _open_form(caller, claim).form
     frame = partial(Frame, claim.key, f"{url}/check", f"{url}/submit")
     if claim.state == "submitted":
-        if UNFINISHED + claim.key not in caller.request.cookies:
+        if UNFINISHED + claim.key not in cookies_of(caller.request):
             raise web.HTTPSeeOther(caller.after(claim))
         # The browser never heard that it was received, and may hold later text. Its check will say.
         response = html(form.page(frame(None, caller.header())))
@@ -86,6 +86,7 @@ async def hand_in(caller: Caller) -> web.Response:
         caller.runs.commits.write(
             partial(submit, _stage(caller, claim), claim, checked.record, pasted, checked.extras)
         )
+    caller.request.app[OPEN_FORMS].close(claim)
     await caller.runs.commits.on_disk()
     return web.json_response({"next": caller.after(claim)})
 

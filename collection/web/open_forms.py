@@ -41,3 +41,6 @@ class OpenForms:
         if len(self._kept) > MOST_KEPT:
             self._kept.popitem(last=False)
         return found
+
+    def close(self, claim: Claim) -> None:
+        self._kept.pop(claim.key, None)

@@ -4,11 +4,12 @@ import asyncio
 import json
 import logging
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from aiohttp import web
+from yarl import URL
 
 from useevents.collection.study.folder import Study
 from useevents.collection.web.open_forms import OpenForms
@@ -23,10 +24,29 @@ from useevents.progress import note
 STUDY = web.AppKey("study", Study)
 OPEN_FORMS = web.AppKey("open_forms", OpenForms)
 STAGES = web.AppKey("stages", dict[str, Stage])
+MOST_COOKIES_KEPT, LONGEST_COOKIES_KEPT = 4096, 1024
+_cookies_by_header: dict[str, Mapping[str, str]] = {}
 
 
 def html(text: str, status: int = 200) -> web.Response:
     return web.Response(text=text, status=status, content_type="text/html")
+
+
+def see_other(address: str) -> web.Response:
+    """Cheaper than raising one, which leaves the request to the garbage collector."""
+    return web.Response(status=303, headers={"Location": str(URL(address))})
+
+
+def cookies_of(request: web.Request) -> Mapping[str, str]:
+    """A browser sends the same ones again and again, and parsing them is slow."""
+    header = request.headers.get("Cookie", "")
+    if len(header) > LONGEST_COOKIES_KEPT:
+        return request.cookies
+    if header not in _cookies_by_header:
+        if len(_cookies_by_header) >= MOST_COOKIES_KEPT:
+            _cookies_by_header.clear()
+        _cookies_by_header[header] = request.cookies
+    return _cookies_by_header[header]
 
 
 def wants_json(request: web.Request) -> bool:

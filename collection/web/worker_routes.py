@@ -13,7 +13,7 @@ from useevents.collection.providers.recruiter import Recruiter
 from useevents.collection.web import account, finding_work, item, onboarding, survey
 from useevents.collection.web.callers import Caller, form_fields
 from useevents.collection.web.entry import entry_page, let_in
-from useevents.collection.web.site import refusal_page, wants_json
+from useevents.collection.web.site import cookies_of, refusal_page, wants_json
 from useevents.collection.workflow.rate_limit import RateLimit
 from useevents.collection.workflow.refusal import Refusal, bad_link
 
@@ -80,7 +80,7 @@ def attach_worker_routes(app: web.Application, recruiter: Recruiter, runs: Runs)
         token = request.match_info["token"]
         link = f"/{recruiter.name}/{token}"
         if token.startswith(HOME):
-            token = request.cookies.get(COOKIE, "")
+            token = cookies_of(request).get(COOKIE, "")
             if _home(recruiter, token) != link:
                 message = "Open the link that you were given, or start again from Prolific. Allow cookies."
                 raise Refusal("no_cookie", "This browser is not let in", message, 403)
