@@ -136,23 +136,23 @@ def _read_attributes(given: Answers, field: str, drafted: tuple[str, ...]) -> tu
 
 
 def read_objects(
-    given: Answers, narration: Narration, drafted: Sequence[FinalObject]
+    given: Answers, unchanged: Sequence[FinalObject], drafted: Sequence[FinalObject]
 ) -> list[tuple[FinalObject, Answers]] | None:
     """The objects that remain, in the draft's order, each with its answers. None if one has no place."""
-    entries = given.groups("objects", len(narration.objects) + MAX_FINAL_OBJECTS)
-    if len(entries) < len(narration.objects):
+    entries = given.groups("objects", len(unchanged) + MAX_FINAL_OBJECTS)
+    if len(entries) < len(unchanged):
         given.refuse("objects", "Say what becomes of each object.")
         return None
     by_key = {final.key: final for final in drafted}
     remaining = []
-    for before, entry in zip(unchanged_objects(narration), entries, strict=False):
+    for before, entry in zip(unchanged, entries, strict=False):
         role = before.key
         fate = entry.choice("fate", _FATES, "Say what becomes of this object.")
         if fate == "destroyed":
             continue
         name = entry.text("name", MAX_NAME, "Give its name.") if fate == "renamed" else before.name
         remaining.append((_read_object(entry, role, name or before.name, by_key.get(role, before)), entry))
-    for entry in entries[len(narration.objects) :]:
+    for entry in entries[len(unchanged) :]:
         key = entry.text("key", MAX_NAME, "Remove this object and add it again.") or "new"
         name = entry.text("name", MAX_NAME, "Name the new object, or remove it.") or "new object"
         remaining.append((_read_object(entry, key, name, by_key.get(key)), entry))

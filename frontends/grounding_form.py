@@ -9,10 +9,12 @@ from useevents.events import (
     MAX_FINAL_OBJECTS,
     MAX_TEXT,
     Event,
+    FinalObject,
     Grounding,
     Invalid,
     Narration,
     assemble_event,
+    unchanged_objects,
 )
 from useevents.frontends.answers import Answers
 from useevents.frontends.forms import Checked, Frame, render_form
@@ -57,15 +59,27 @@ class GroundingForm:
             return Checked(None if given.problems else Invalid(reason=reason), given.problems)
 
         grounding = read_grounding(given, self.narration, self.draft)
-        if self.narration.kind == "normal":
-            finished = self._with_objects(grounding, given)
-        else:
+        objects: list[Answers] = []
+        if self.narration.kind != "normal":
             finished = self._without_change(grounding)
-            self._refuse_faults(finished, given, [])
-        if finished is None:
+        elif (remaining := read_objects(given, self._unchanged, self._drafted_objects)) is not None:
+            final, objects = tuple(final for final, _ in remaining), [entry for _, entry in remaining]
+            is_as_drafted = final == self._drafted_objects
+            finished = grounding.model_copy(update={"final": self.draft.final if is_as_drafted else final})
+        else:
             blocker = next(p for p in reversed(given.problems) if p.field.endswith(("objects", "location")))
             return Checked(None, given.problems, no_picture(blocker.message))
-        return Checked(None if given.problems else finished, given.problems, picture(self._event(finished)))
+        event = self._event(finished)
+        self._refuse_faults(event, finished, given, objects)
+        return Checked(None if given.problems else finished, given.problems, picture(event))
+
+    @cached_property
+    def _unchanged(self) -> tuple[FinalObject, ...]:
+        return unchanged_objects(self.narration)
+
+    @cached_property
+    def _drafted_objects(self) -> tuple[FinalObject, ...]:
+        return listed(self.draft, self.narration)
 
     @cached_property
     def _drafted(self) -> Event:
@@ -74,18 +88,9 @@ class GroundingForm:
     def _event(self, grounding: Grounding) -> Event:
         return assemble_event("preview", self.narration, grounding)
 
-    def _with_objects(self, grounding: Grounding, given: Answers) -> Grounding | None:
-        drafted = listed(self.draft, self.narration)
-        remaining = read_objects(given, self.narration, drafted)
-        if remaining is None:
-            return None
-        final = tuple(final for final, _ in remaining)
-        grounding = grounding.model_copy(update={"final": self.draft.final if final == drafted else final})
-        self._refuse_faults(grounding, given, [entry for _, entry in remaining])
-        return grounding
-
-    def _refuse_faults(self, grounding: Grounding, given: Answers, objects: list[Answers]) -> None:
-        event = self._event(grounding)
+    def _refuse_faults(
+        self, event: Event, grounding: Grounding, given: Answers, objects: list[Answers]
+    ) -> None:
         for problem in execution_problems(event) + new_wording_problems(self._drafted, event):
             match problem.field.split("."):
                 case ["final", index, field] if objects:

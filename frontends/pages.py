@@ -1,10 +1,10 @@
 """Server-rendered pages. They hold no inline script or style, so `default-src 'self'` can be enforced."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, MutableMapping
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
@@ -28,13 +28,19 @@ def _templates() -> "Environment":
     # Imported here because it is slow to load, and most commands make no page.
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    templates = Environment(
+    class Templates(Environment):
+        def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+            """Jinja's own ChainMap is slow to copy, which every template, import and include does."""
+            return {**self.globals, **(d or {})}
+
+    templates = Templates(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        cache_size=-1,
     )
     templates.filters["keep_quoted"] = keep_quoted
     # For a macro that reads nothing but its arguments.
@@ -44,6 +50,13 @@ def _templates() -> "Environment":
 
 def render(template: str, **context: object) -> str:
     return _templates().get_template(template).render(context)
+
+
+@cache
+def macro(template: str, name: str) -> Callable[..., Markup]:
+    """For a small piece of HTML that is made often. It is much quicker to call than a template to render."""
+    found: Callable[..., Markup] = getattr(_templates().get_template(template).module, name)
+    return found
 
 
 def printable_copy(title: str, pages: Iterable[tuple[str, str]]) -> str:

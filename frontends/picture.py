@@ -6,7 +6,7 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from useevents.events import ACTOR, Event
-from useevents.frontends.pages import keep_quoted, render
+from useevents.frontends.pages import keep_quoted, macro
 from useevents.world.simulation import Simulation, execution_problems, simulate
 from useevents.world.state import Node
 from useevents.world.vocabulary import NO_MUTATION
@@ -30,17 +30,10 @@ class Figure:
     contents: tuple["Figure", ...]
 
 
-Panel = tuple[tuple[Figure, ...], ...]
-"""What the actor has, and what is in the room."""
-
-
 def picture(event: Event) -> Markup:
     """The picture as HTML; for an event that does not execute, the reason why there is none."""
-    if problems := execution_problems(event):
-        return no_picture(problems[0].message)
-    before, after, unchanged = _panels(event.model_copy(update=_NO_PROSE))
-    observed = event.external.split(ACTOR)
-    return Markup(render("picture.html", before=before, after=after, unchanged=unchanged, observed=observed))
+    executes, drawn = _drawn(event.model_copy(update=_NO_PROSE))
+    return macro("picture.html", "picture")(drawn, event.external.split(ACTOR)) if executes else drawn
 
 
 def no_picture(reason: str) -> Markup:
@@ -48,12 +41,14 @@ def no_picture(reason: str) -> Markup:
 
 
 @lru_cache(maxsize=1024)
-def _panels(event: Event) -> tuple[Panel, Panel, bool]:
-    """Before, after, and whether nothing changes. Typing in the prose leaves all three as they were."""
+def _drawn(event: Event) -> tuple[bool, Markup]:
+    """Whether it executes, and its panels or why not. Typing in the prose leaves both as they were."""
+    if problems := execution_problems(event):
+        return False, no_picture(problems[0].message)
     run = simulate(event)
     before = tuple(_before(event, run, holder) for holder in (run.actor, run.room))
     after = tuple(_after(event, run, holder) for holder in (run.actor, run.room))
-    return before, after, run.update == [NO_MUTATION]
+    return True, macro("picture.html", "panels")(before, after, run.update == [NO_MUTATION])
 
 
 def _starting_attributes(event: Event, key: str) -> list[str]:

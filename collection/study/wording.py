@@ -35,11 +35,13 @@ class Instructions(Record):
     quizzes: dict[str, Quiz]
 
     def variant(self, kind: Kind, one_object: bool) -> Variant:
-        return (
-            self.one_object.variant_beside(self.narration, kind)
-            if one_object
-            else self.narration.variant(kind)
-        )
+        return self._variants[kind, one_object]
+
+    @cached_property
+    def _variants(self) -> dict[tuple[Kind, bool], Variant]:
+        return {(kind, False): self.narration.variant(kind) for kind in KINDS} | {
+            (kind, True): self.one_object.variant_beside(self.narration, kind) for kind in KINDS
+        }
 
     def quiz(self, stage: str, targets: Targets) -> Quiz:
         """As a study with these targets shows it."""
