@@ -66,7 +66,7 @@ class Runs:
     def assign(self, stage: Stage, visit: Visit) -> Claim | None:
         """New work for a visitor who holds none, or None if the quiz comes first. Raises a Refusal.
 
-        Await `recorded` before telling them.
+        Once it is committed, it needs `make_agent`.
         """
         study, run = self._study, self._runs[stage.name, visit.provider]
         passed = quiz_result_of(require_admission(study, visit.worker.id, stage.name))
@@ -74,14 +74,16 @@ class Runs:
             require_offer(stage, visit)
             run.begin_quiz(self._qualifications.arriving(visit, stage.name, passed))
             return None
-        claim = self.commits.write(lambda: take_work(stage, visit))
-        self._held.add(claim.id)
-        self._arriving.append((run, self._qualifications.arriving(visit, stage.name, passed), claim.id))
+        claim = take_work(stage, visit)
+        self._qualifications.arriving(visit, stage.name, passed)
         return claim
 
-    async def recorded(self) -> None:
-        """Wait until the work that was assigned is on disk, and has its agents in Mephisto."""
-        await self.commits.on_disk()
+    async def make_agent(self, claim: Claim, visit: Visit) -> None:
+        self._held.add(claim.id)
+        worker = self._qualifications.mephisto_worker(visit.worker, visit.provider)
+        self._arriving.append((self._runs[claim.stage, claim.provider], worker, claim.id))
+        # The others whose work was in the same commit join in meanwhile.
+        await asyncio.sleep(0)
         self._make_agents()
 
     async def report_quiz(self, stage: str, visit: Visit) -> None:

@@ -16,6 +16,7 @@ class Database:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._is_between_transactions = False
         self.connection = sqlite3.connect(
             folder / DATABASE_FILE, timeout=BUSY_SECONDS, isolation_level=None, cached_statements=256
         )
@@ -37,12 +38,40 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and on disk when the outermost one ends. Never await inside one."""
-        if self.connection.in_transaction:
+        if self._is_between_transactions:
+            with self._savepoint():
+                yield
+        elif self.connection.in_transaction:
             yield
-            return
-        self.connection.execute("BEGIN IMMEDIATE")
-        with self.connection:
+        else:
+            self.connection.execute("BEGIN IMMEDIATE")
+            with self.connection:
+                yield
+
+    @contextmanager
+    def shared_commit(self) -> Iterator[None]:
+        """Each transaction inside is still all or nothing, but none is on disk until this ends."""
+        with self.transaction():
+            self._is_between_transactions = True
+            try:
+                yield
+            finally:
+                self._is_between_transactions = False
+
+    @contextmanager
+    def _savepoint(self) -> Iterator[None]:
+        self.connection.execute("SAVEPOINT one")
+        self._is_between_transactions = False
+        try:
             yield
+        except BaseException:
+            if self.connection.in_transaction:
+                self.connection.execute("ROLLBACK TO one")
+            raise
+        finally:
+            if self.connection.in_transaction:
+                self._is_between_transactions = True
+                self.connection.execute("RELEASE one")
 
     def meta(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)

@@ -1,9 +1,9 @@
-"""Letting many workers' writes share one wait for the disk."""
+"""Letting many workers' writes share one commit, and one wait for the disk."""
 
 import asyncio
-import time
 from collections.abc import Callable
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 from useevents.collection.store.database import Database
 
@@ -12,26 +12,40 @@ GATHER_SECONDS = 0.02
 
 
 class GroupCommit:
-    """Answer a worker only after `on_disk()`, if the answer rests on something given to `write()`."""
-
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._next_sync: asyncio.Task[None] | None = None
+        self._waiting: list[tuple[Callable[[], object], asyncio.Future[Any]]] = []
+        # What a savepoint would put back is otherwise written to a temporary file.
+        db.execute("PRAGMA temp_store = MEMORY")
 
-    def write(self, change: Callable[[], T]) -> T:
-        """Commit without waiting for the disk. This survives a kill, but not yet a power cut."""
-        self._db.execute("PRAGMA synchronous = NORMAL")
+    async def write(self, change: Callable[[], T]) -> T:
+        """Call `change` in a moment, and return or raise as it did once all that it wrote is on disk.
+
+        Others' changes may come first, so it must read for itself whatever it rests on.
+        """
+        loop = asyncio.get_running_loop()
+        if not self._waiting:
+            loop.call_later(GATHER_SECONDS, self._commit)
+        outcome: asyncio.Future[T] = loop.create_future()
+        self._waiting.append((change, outcome))
+        return await outcome
+
+    def _commit(self) -> None:
+        group = [(change, outcome) for change, outcome in self._waiting if not outcome.cancelled()]
+        self._waiting = []
         try:
-            return change()
-        finally:
-            self._db.execute("PRAGMA synchronous = FULL")
+            with self._db.shared_commit():
+                replies = [self._make(change, outcome) for change, outcome in group]
+        except Exception as error:
+            replies = [partial(outcome.set_exception, error) for _, outcome in group]
+        for reply in replies:
+            reply()
 
-    async def on_disk(self) -> None:
-        self._next_sync = self._next_sync or asyncio.create_task(self._sync())
-        await asyncio.shield(self._next_sync)
-
-    async def _sync(self) -> None:
-        await asyncio.sleep(GATHER_SECONDS)
-        self._next_sync = None
-        # A full commit syncs the whole write-ahead log, and so every commit before it.
-        self._db.set_meta("synced_at", time.time())
+    def _make(self, change: Callable[[], object], outcome: asyncio.Future[Any]) -> Callable[[], None]:
+        try:
+            return partial(outcome.set_result, change())
+        except Exception as error:
+            # On a full disk, SQLite may have given up the earlier changes too.
+            if not self._db.connection.in_transaction:
+                raise
+            return partial(outcome.set_exception, error)

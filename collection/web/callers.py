@@ -1,7 +1,8 @@
 """A request that came by a worker's link, and what every page of theirs needs."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -17,6 +18,7 @@ from useevents.frontends.header import Header
 if TYPE_CHECKING:  # A preview does without Mephisto, which takes a second to import.
     from useevents.collection.mephisto_runs.runs import Runs
 
+T = TypeVar("T")
 RECEIVED = "received"
 """The query parameter that carries a submitted item's key to the page that shows its receipt."""
 
@@ -28,10 +30,17 @@ class Caller:
     runs: "Runs"
     visit: Visit
     link: str
+    token: str = field(repr=False)
 
     @property
     def study(self) -> Study:
         return self.recruiter.study
+
+    async def write(self, change: Callable[["Caller"], T]) -> T:
+        """In the next commit. `change` gets the caller as they are by then, if their link still holds."""
+        return await self.runs.commits.write(
+            lambda: change(replace(self, visit=self.recruiter.admit(self.token)))
+        )
 
     def find_claim(self, key: str) -> Claim | None:
         claim = claim_by_key(self.study, self.visit.worker, key)

@@ -18,6 +18,13 @@ UNFINISHED = "unfinished-"
 
 
 async def next_item(caller: Caller) -> web.Response:
+    claim = await caller.write(_take_new_work)
+    await caller.runs.make_agent(claim, caller.visit)
+    return see_other(caller.address(f"/work/{claim.key}"))
+
+
+def _take_new_work(caller: Caller) -> Claim:
+    """Or raise where they must go instead, or why there is none."""
     visit, stages = caller.visit, caller.request.app[STAGES]
     _require_welcome(caller)
     if claim := _unfinished(caller) or _held(caller):
@@ -33,8 +40,9 @@ async def next_item(caller: Caller) -> web.Response:
                 raise caller.go(f"/pay/{stage}") from None
             refusals.append(reason)
         else:
-            await caller.runs.recorded()
-            return see_other(caller.address(f"/work/{claim.key}" if claim else f"/quiz/{stage}"))
+            if claim is None:
+                raise caller.go(f"/quiz/{stage}")
+            return claim
     raise caller.recruiter.turn_away(visit, refusal.most_telling(refusals))
 
 

@@ -57,7 +57,8 @@ async def show(caller: Caller) -> web.Response:
 
 
 async def check(caller: Caller) -> web.Response:
-    body, claim, checked = await _checked(caller)
+    body, sent, claim = await json_object(caller.request), await caller.request.read(), caller.claim()
+    checked = _open_form(caller, claim).check(body.get("answers"), sent)
     if claim.state == "submitted":
         _require_same_answers(caller, claim, checked)
         raise refusal.handed_in(caller.after(claim))
@@ -74,7 +75,13 @@ async def step(caller: Caller) -> web.Response:
 
 
 async def hand_in(caller: Caller) -> web.Response:
-    body, claim, checked = await _checked(caller)
+    body, sent = await json_object(caller.request), await caller.request.read()
+    return await caller.write(partial(_take_answers, body, sent))
+
+
+def _take_answers(body: dict[str, Any], sent: bytes, caller: Caller) -> web.Response:
+    claim = caller.claim()
+    checked = _open_form(caller, claim).check(body.get("answers"), sent)
     if claim.state == "submitted":
         _require_same_answers(caller, claim, checked)
     else:
@@ -83,11 +90,8 @@ async def hand_in(caller: Caller) -> web.Response:
             return check_reply(checked, 422)
         reported = body.get("pasted")
         pasted = min(max(reported, 0), MAX_BODY_BYTES) if type(reported) is int else 0
-        caller.runs.commits.write(
-            partial(submit, _stage(caller, claim), claim, checked.record, pasted, checked.extras)
-        )
+        submit(_stage(caller, claim), claim, checked.record, pasted, checked.extras)
     caller.request.app[OPEN_FORMS].close(claim)
-    await caller.runs.commits.on_disk()
     return web.json_response({"next": caller.after(claim)})
 
 
@@ -126,11 +130,6 @@ def _stage(caller: Caller, claim: Claim) -> Stage:
 
 def _open_form(caller: Caller, claim: Claim) -> OpenForm:
     return caller.request.app[OPEN_FORMS].of(_stage(caller, claim), claim)
-
-
-async def _checked(caller: Caller) -> tuple[dict[str, Any], Claim, Checked[BaseModel]]:
-    body, sent, claim = await json_object(caller.request), await caller.request.read(), caller.claim()
-    return body, claim, _open_form(caller, claim).check(body.get("answers"), sent)
 
 
 def _require_same_answers(caller: Caller, claim: Claim, checked: Checked[BaseModel]) -> None:

@@ -123,7 +123,7 @@ async def consent(caller: Caller) -> web.Response:
                 if accepted_reward(study, visit.worker.id, stage) is None:
                     accept_reward(study, visit.worker.id, stage, reward_shown(form, stage, cents))
 
-    caller.runs.commits.write(agree)
+    await caller.write(lambda _: agree())
     raise caller.go("/next")
 
 
@@ -147,8 +147,6 @@ async def answer_quiz(caller: Caller) -> web.Response:
     stage = stage_in_path(caller)
     form = await form_fields(caller.request)
     number, answers = read_quiz(form, caller.study.wording.instructions.quizzes[stage])
-    caller.runs.commits.write(
-        lambda: record_quiz_try(caller.study, caller.visit.worker, stage, number, answers)
-    )
+    await caller.write(lambda now: record_quiz_try(now.study, now.visit.worker, stage, number, answers))
     await caller.runs.report_quiz(stage, caller.visit)
     raise web.HTTPSeeOther(f"{caller.link}/quiz/{stage}")

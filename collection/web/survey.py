@@ -39,7 +39,7 @@ async def answer(caller: Caller) -> web.Response:
     if given.problems:
         message = f"Go back and look at your answers. {given.problems[0].message}"
         raise Refusal("bad_request", "Not saved", message, 400)
-    caller.runs.commits.write(lambda: record_survey(study, caller.visit.worker.id, answers))
+    await caller.write(lambda now: record_survey(study, now.visit.worker.id, answers))
     raise caller.go("/next")
 
 

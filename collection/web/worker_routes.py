@@ -89,7 +89,7 @@ def attach_worker_routes(app: web.Application, recruiter: Recruiter, runs: Runs)
             return let_worker_in(token, request.path_qs.removeprefix(link))
         visit = recruiter.admit(token)
         rate_limit.spend(visit.worker.id)
-        caller = Caller(request, recruiter, runs, visit, link)
+        caller = Caller(request, recruiter, runs, visit, link, token)
         try:
             return await page(caller)
         except Refusal as refusal:

@@ -171,3 +171,10 @@ def test_work_handed_in_just_before_serve_stops_is_listed(study):
         do(study, "bea", "narration")
     with data_browser(study.folder) as browser:
         assert len(browser.get_units_for_task_name("narration")) == 4
+
+
+def test_a_unit_has_its_assignments_data_without_a_file_of_its_own(study):
+    with data_browser(study.folder) as browser:
+        units = browser.get_units_for_task_name("narration")
+        assert [unit.get_assignment_data().shared for unit in units] == [{"stage": "narration"}] * 3
+    assert not list(study.folder.rglob("assign_data.json"))

@@ -98,6 +98,18 @@ def test_a_bad_answer_is_refused_and_a_repeated_good_one_is_stored_once(server):
     assert server.study.value("SELECT count(*) FROM submissions WHERE worker_id = ?", worker_id) == 1
 
 
+def test_of_different_answers_sent_at_once_only_the_stored_one_is_acknowledged(server):
+    worker = server.worker("hasty")
+    task = worker.next()
+    versions = [CAREFUL.answers(task) | {"phrase": f"try it {number} times"} for number in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        statuses = list(pool.map(lambda answers: worker.submit(task, answers)[0], versions))
+    assert sorted(statuses) == [200, 409, 409, 409]
+    sql = "SELECT json_extract(record, '$.phrase') FROM submissions WHERE worker_id = ?"
+    stored = server.study.column(sql, ensure_worker(server.study, "hasty").id)
+    assert stored == [versions[statuses.index(200)]["phrase"]]
+
+
 def test_forged_revoked_and_other_studies_links_are_refused(server, study):
     link = server.worker("revoked").link
     worker = HttpWorker(link)
