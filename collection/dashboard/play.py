@@ -11,7 +11,12 @@ from aiohttp import web
 from pydantic import Field
 
 from useevents.collection.dashboard.site import Parameters, action, checked, dashboard_page, in_thread, view
-from useevents.collection.stages.evaluation.models import model_folders, open_checkpoint, stored_setting
+from useevents.collection.stages.evaluation.models import (
+    STARTER_ROOMS,
+    model_folders,
+    open_checkpoint,
+    stored_setting,
+)
 from useevents.collection.stages.evaluation.stage import EvaluationStage
 from useevents.collection.store.lineup import first_setting_of_each_room, judged_models
 from useevents.collection.study.folder import Study
@@ -116,7 +121,7 @@ async def _play(app: web.Application, table: _Table, asked: Move) -> None:
 def _rooms(study: Study) -> dict[str, list[Room]]:
     return {
         "held out": rooms_of(stored_setting(study, number) for number in first_setting_of_each_room(study)),
-        "starter": _starter_rooms(),
+        "starter": _starter_rooms(starter=study.meta(STARTER_ROOMS) or "fantasy"),
     }
 
 

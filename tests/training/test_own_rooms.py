@@ -69,6 +69,7 @@ def test_events_in_their_own_setting_are_staged_in_neutral_rooms(tmp_path):
     copied = (tmp_path / "export" / "train.jsonl").rename(tmp_path / "events.jsonl")
     write_splits(load_events(copied), tmp_path / "dataset", seed=0)
     folder = build_tasks(tmp_path / "tasks", events=tmp_path / "dataset", examples=40)
+    assert folder.starter_rooms == "neutral"
     (neutral,) = read_places(BUILT_IN_ROOMS["neutral"], 0).values()
     assert set().union(*rooms_used(folder).values()) <= {place.node.name for place in neutral}
     assert not any(structure_problem(place.world) for place in neutral)

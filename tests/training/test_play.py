@@ -5,13 +5,16 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.tiny_bart import tiny_tasks, trained_bart
+from tests.support.tiny_bart import tiny_settings, tiny_tasks, trained_bart
 from useevents.cli import cli
 from useevents.errors import UserError
+from useevents.training.models.run_record import Machine
+from useevents.training.models.trainer import train
 from useevents.training.play.action_kinds import action_kind
 from useevents.training.play.checkpoints import Checkpoint
 from useevents.training.play.game import Game, view_of
 from useevents.training.play.rooms import Room, pick, read_rooms
+from useevents.training.tasks.building import build_tasks
 from useevents.world.nodes import new_room
 from useevents.world.state import World
 from useevents.world.triples import graph, node_triples
@@ -142,6 +145,14 @@ def test_piped_actions_each_get_a_narration(model):
     assert (sorted(dropped["truth"]["update"]), juggled["truth"]) == (sorted(DROP.split("\n")), None)
     assert "withheld" in result.stderr
     assert result.stderr.count("Shorten it") == 2
+
+
+def test_a_model_from_another_setting_starts_in_neutral_rooms(tmp_path_factory, tmp_path):
+    (rooms := tmp_path / "rooms.csv").write_text("room,objects\nbar,cup\ncafe,mug\ndiner,fork\n")
+    tasks = build_tasks(tmp_path / "tasks", light=[rooms], examples=40)
+    train(tasks, tiny_settings(tmp_path_factory, max_steps=1), tmp_path / "model", Machine(precision="fp32"))
+    listed = play(tmp_path / "model", "--list").stdout.lower()
+    assert "storeroom" in listed and "smithy" not in listed
 
 
 def test_a_room_and_character_can_come_from_a_world_file_or_held_out_rooms(tmp_path_factory, tmp_path, model):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from useevents.errors import UserError, describe_invalid, require_format
 from useevents.files import atomic_file, read_json
-from useevents.training.tasks.catalogue import DEFAULT_MODEL, Split
+from useevents.training.tasks.catalogue import DEFAULT_MODEL, BuiltIn, Split
 
 RECORD_FILE = "training.json"
 RECORD_FORMAT_VERSION = 2
@@ -81,6 +81,8 @@ class RunRecord(BaseModel):
     tasks_hash: str
     dataset: dict[str, str | int | None] | None = None
     """The version and content hash of the events that the tasks were built from."""
+    starter_rooms: BuiltIn = "fantasy"
+    """The built-in rooms that suit its tasks' setting, to play in."""
     base_model_hash: str
     """SHA-256 of the weights that training started from."""
     environment: dict[str, str | int]

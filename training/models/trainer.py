@@ -80,6 +80,7 @@ class _Run:
             steps=schedule.steps,
             tasks_hash=schedule.tasks.content_hash,
             dataset=schedule.tasks.dataset,
+            starter_rooms=schedule.tasks.starter_rooms,
             base_model_hash=base_model_hash,
             environment={
                 "device": processes.device.type,

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from useevents.converters.names import name_key
 from useevents.errors import UserError
 from useevents.files import read_json
+from useevents.training.tasks.catalogue import BuiltIn
 from useevents.training.tasks.playthroughs import VISITOR
 from useevents.training.tasks.scenes import Setting
-from useevents.training.tasks.sources import STARTER_FILES, read_places
+from useevents.training.tasks.sources import BUILT_IN_ROOMS, read_places
 from useevents.world.actions import can_act
 from useevents.world.nodes import new_character
 from useevents.world.state import World, plain
@@ -41,9 +42,9 @@ class Room(NamedTuple):
         return [node_id for node_id in self.world[self.id].contents if can_act(self.world, node_id)]
 
 
-def read_rooms(path: Path | None = None) -> list[Room]:
+def read_rooms(path: Path | None = None, starter: BuiltIn = "fantasy") -> list[Room]:
     """Those of a LIGHT file, or the starter rooms. A world file stays whole, with its exits and events."""
-    path = path or STARTER_FILES[0]
+    path = path or BUILT_IN_ROOMS[starter][0]
     if path.suffix.lower() == ".json" and is_world(data := read_json(path)):
         world = read_world(data, str(path))
         rooms = [Room(world, room.id) for room in world.of_kind("room")]

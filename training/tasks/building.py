@@ -28,7 +28,7 @@ from useevents.training.tasks.room_splits import (
     without_objects,
 )
 from useevents.training.tasks.scenes import Setting
-from useevents.training.tasks.sources import BUILT_IN_ROOMS, read_events, read_places
+from useevents.training.tasks.sources import BUILT_IN_ROOMS, LIGHT_SUFFIXES, read_events, read_places
 from useevents.training.tasks.split_building import SplitBuilder
 from useevents.training.tasks.storage import TASK_FILES, TaskWriter
 
@@ -107,6 +107,7 @@ def build_tasks(
             "light": [file.name for file in files],
             "events": Path(events).resolve().name if events else "starter",
             "dataset": dataset,
+            "starter_rooms": built_in_rooms or _closest_built_in(files, event_splits),
             "event_counts": {split: len(listed) for split, listed in event_splits.items()},
             "dialogue_actions": {split: builder.dialogue_actions for split, builder in builders.items()},
         }
@@ -130,6 +131,11 @@ def _has_own_setting(events: Mapping[Split, list[Event]]) -> bool:
     return any(
         event.provenance and event.provenance.setting for listed in events.values() for event in listed
     )
+
+
+def _closest_built_in(files: Sequence[Path], events: Mapping[Split, list[Event]]) -> BuiltIn:
+    is_from_light = any(file.suffix.lower() in LIGHT_SUFFIXES for file in files)
+    return "fantasy" if is_from_light and not _has_own_setting(events) else "neutral"
 
 
 def _rooms(

@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 from useevents.errors import UserError
-from useevents.training.tasks.catalogue import TASKS, Split
+from useevents.training.tasks.catalogue import TASKS, BuiltIn, Split
 from useevents.training.tasks.dropout import drop_out
 from useevents.training.tasks.examples import Example
 from useevents.training.tasks.recipes import Recipe
@@ -44,6 +44,8 @@ class TaskFolder:
         self.content_hash: str = self._reader.manifest.content_hash
         self.dataset: dict[str, str | int | None] | None = self._reader.manifest.sources.get("dataset")
         """The version and content hash of the events. None for the starter set."""
+        self.starter_rooms: BuiltIn = self._reader.manifest.sources.get("starter_rooms", "fantasy")
+        """The built-in rooms that suit its setting."""
         self.counts: dict[Split, dict[str, int]] = self._reader.manifest.counts
         """Examples by split and task. Splits and tasks without examples are left out."""
 

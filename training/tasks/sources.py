@@ -29,7 +29,7 @@ BUILT_IN_ROOMS: dict[BuiltIn, Sequence[Path]] = {
     "neutral": (_DATA / "neutral_rooms.csv",),
 }
 _PICKLES = (".pkl", ".pickle")
-_LIGHT_SUFFIXES = (".json", *_PICKLES)
+LIGHT_SUFFIXES = (".json", *_PICKLES)
 
 
 def read_places(paths: Sequence[Path], seed: int) -> dict[Path, list[Place]]:
@@ -95,14 +95,14 @@ def _light_files(paths: Sequence[Path]) -> Iterator[tuple[Path, Any]]:
     for path in paths:
         files = [path]
         if path.is_dir():
-            files = sorted(file for file in path.rglob("*") if file.suffix.lower() in _LIGHT_SUFFIXES)
+            files = sorted(file for file in path.rglob("*") if file.suffix.lower() in LIGHT_SUFFIXES)
         found = False
         for file in files:
             suffix, data = file.suffix.lower(), None
-            if suffix in _LIGHT_SUFFIXES:
+            if suffix in LIGHT_SUFFIXES:
                 data = load_plain_pickle(file) if suffix in _PICKLES else read_json(file)
             is_light = is_world(data) or is_environment(data) or is_dialogues(data)
-            is_table = suffix not in _LIGHT_SUFFIXES or (
+            is_table = suffix not in LIGHT_SUFFIXES or (
                 file == path and suffix == ".json" and is_room_list(data)
             )
             if is_light or is_table:

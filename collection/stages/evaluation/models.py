@@ -23,6 +23,8 @@ from useevents.world.world_files import read_world, world_to_json
 
 PROBLEM = "evaluation_problem"
 """The key in `meta` of why no work can be handed out, if that is so."""
+STARTER_ROOMS = "starter_rooms"
+"""The key of the built-in rooms that suit the first model."""
 
 
 class Lineup(NamedTuple):
@@ -67,6 +69,8 @@ def adopt(study: Study, lineup: Lineup) -> None:
     with study.transaction():
         for name, checkpoint in lineup.checkpoints.items():
             _adopt_model(study, name, checkpoint)
+        if first := next(iter(lineup.checkpoints.values()), None):
+            study.set_meta(STARTER_ROOMS, first.record.starter_rooms)
         if lineup.settings and lineup.source != study.meta("evaluation_source"):
             if models_with_turns(study):
                 raise UserError(

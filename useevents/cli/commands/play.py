@@ -18,6 +18,7 @@ from useevents.progress import note, working
 if TYPE_CHECKING:
     from useevents.training.play.game import Turn
     from useevents.training.play.rooms import Room
+    from useevents.training.tasks.catalogue import BuiltIn
 
 COMMANDS = "/look shows the room, /state its graph, /graph gives or withholds the graph, /quit ends."
 
@@ -49,7 +50,8 @@ def play(model: Path, graph: bool | None, only_list: bool, as_json: bool, **opti
     from useevents.training.play.game import Game, view_of
     from useevents.world import triples
 
-    checkpoint, rooms = Checkpoint(model), _rooms(options["light"], options["tasks"])
+    checkpoint = Checkpoint(model)
+    rooms = _rooms(options["light"], options["tasks"], checkpoint.record.starter_rooms)
     if only_list:
         rows = ((number, room.name, ", ".join(room.characters)) for number, room in enumerate(rooms, 1))
         print_table(["", "room", "characters"], rows)
@@ -94,13 +96,13 @@ def play(model: Path, graph: bool | None, only_list: bool, as_json: bool, **opti
                 click.echo(_as_json(turn, seconds) if as_json else "\n".join(_as_text(turn)))
 
 
-def _rooms(light: Path | None, tasks: Path | None) -> list["Room"]:
+def _rooms(light: Path | None, tasks: Path | None, starter: "BuiltIn") -> list["Room"]:
     from useevents.training.play.rooms import read_rooms, rooms_of
     from useevents.training.tasks.folder import TaskFolder
 
     if light and tasks:
         raise UserError("--light and --tasks each name the rooms to play in. Give one of them.")
-    return rooms_of(TaskFolder(tasks).settings()) if tasks else read_rooms(light)
+    return rooms_of(TaskFolder(tasks).settings()) if tasks else read_rooms(light, starter)
 
 
 def _choose(names: Sequence[str], given: str | None, noun: str) -> int:
