@@ -75,7 +75,13 @@ class ChatClient:
                 f"check it, or raise {self._spelt('timeout_seconds')}.",
                 most,
             ) from None
-        except openai.APIConnectionError:
+        except openai.APIConnectionError as error:
+            # By name, since the HTTP library behind openai differs between its versions.
+            if type(error.__cause__).__name__ in ("ReadError", "RemoteProtocolError"):
+                raise RequestFailed(
+                    f"{self._url} closed the connection before its {self._reply}: check it, and any proxy.",
+                    most,
+                ) from None
             raise RequestFailed(
                 f"Cannot reach {self._url}: check that it is up, and {self._spelt('base_url')}."
             ) from None

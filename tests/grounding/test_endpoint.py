@@ -109,6 +109,13 @@ def test_a_stalled_request_is_not_repeated_and_is_charged_in_full(endpoint, narr
     assert error.tokens == Drafter(settings).most_tokens(narration)
 
 
+def test_a_request_that_is_taken_and_then_cut_off_is_charged_in_full(endpoint, narration):
+    endpoint.default = "hang_up"
+    error = unavailable(settings := endpoint.settings(attempts=1), narration)
+    assert "closed the connection" in str(error)
+    assert error.tokens == Drafter(settings).most_tokens(narration)
+
+
 def test_a_reply_without_usage_is_charged_in_full(endpoint, narration):
     endpoint.default = "no_usage"
     settings = endpoint.settings(attempts=1)

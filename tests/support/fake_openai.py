@@ -5,8 +5,8 @@ with FakeOpenAI() as endpoint:
     drafter = Drafter(endpoint.settings())
 
 A behaviour is "valid", "refuse", "cut_off", "not_json", "not_executable", "filtered", "no_usage", "web_page",
-"stall" (until `release()`), an HTTP status, a dict to send as the model's reply, or a function of the request
-and a valid completion that gives another behaviour, or a status and a body.
+"stall" (until `release()`), "hang_up", an HTTP status, a dict to send as the model's reply, or a function of
+the request and a valid completion that gives another behaviour, or a status and a body.
 """
 
 import json
@@ -115,6 +115,8 @@ class FakeOpenAI:
             return _error(behaviour, f"Told to fail\nfor {authorization}", None)
         if behaviour == "filtered":
             return _error(400, "The prompt was filtered", "content_filter")
+        if behaviour == "hang_up":
+            return None, ""
         if behaviour == "web_page":
             return 200, "<html>Sign in</html>"
         return 200, json.dumps(_completion(behaviour, _question(request)))
@@ -169,6 +171,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         request = json.loads(sent)
         status, body = self.server.fake.answer(self.path, self.headers["Authorization"], request)
+        if status is None:
+            return
         with suppress(ConnectionError):  # A stalled request's client has often left.
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
