@@ -4,20 +4,20 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-from useevents.collection.drafting.choice import (
-    choose_drafter,
-    chosen_name,
-    drafter_settings,
-    learned_drafters,
+from useevents.collection.drafting.choice import choose_drafter, chosen_name, drafter_settings
+from useevents.collection.drafting.lessons import (
+    LESSONS_FILE,
+    Lessons,
+    delete_what_withdrawn_workers_taught,
+    read_lessons,
 )
 from useevents.collection.store.drafts import draft_of, withdrawn_items
 from useevents.collection.store.events import usable_items
 from useevents.collection.study.backup import DRAFTERS_FOLDER
 from useevents.collection.study.folder import Study
 from useevents.errors import UserError
-from useevents.events import Event, Record
+from useevents.events import Event
 from useevents.files import atomic_file, atomic_folder
 from useevents.grounding.drafter import Drafter
 from useevents.grounding.scoring import Score
@@ -30,15 +30,6 @@ FEWEST_EVENTS = 20
 MOST_EVENTS = 5000
 _ONE_IN = 5
 _FEWEST_HELD_BACK, _MOST_HELD_BACK = 3, 200
-_LESSONS = "lessons.json"
-
-
-class _Lessons(Record):
-    """The items that a drafter learns from, and those that it is judged on."""
-
-    format_version: Literal[1] = 1
-    taught: list[int]
-    held_back: list[int]
 
 
 @dataclass(frozen=True)
@@ -60,16 +51,16 @@ def learn_from_study(study: Study) -> Learned:
     home = study.folder / DRAFTERS_FOLDER
     home.mkdir(exist_ok=True)
     with study.lock(f"{DRAFTERS_FOLDER}/training.lock", "A drafter is already being trained on this study."):
-        _delete_what_withdrawn_workers_taught(study)
+        delete_what_withdrawn_workers_taught(study)
         events = dict(usable_items(study))
         unfinished = home / "unfinished"
-        lessons = _lessons(study, events, unfinished / _LESSONS)
+        lessons = _lessons(study, events, unfinished / LESSONS_FILE)
         number = int(study.meta("drafters_learned") or 0) + 1
         name = f"learned-{number}"
         note(f"Learning from {len(lessons.taught):,} events, with {len(lessons.held_back):,} held back.")
         with atomic_folder(home / name) as new:
             adapt_built_in([events[item] for item in lessons.taught], name, unfinished / "progress.pt", new)
-            shutil.copy(unfinished / _LESSONS, new)
+            shutil.copy(unfinished / LESSONS_FILE, new)
             rival = chosen_name(study)
             judged_on, rival_score = _try_rival(study, rival, {i: events[i] for i in lessons.held_back})
             score = run_trial(judged_on, Drafter(DrafterSettings(model=str(new)))).score
@@ -81,25 +72,9 @@ def learn_from_study(study: Study) -> Learned:
         return learned
 
 
-def withdrawn_lessons(study: Study, folder: Path) -> int:
-    """How many of the events that this drafter learned from have since lost a worker's consent."""
-    return len(withdrawn_items(study).intersection(_read_lessons(folder / _LESSONS).taught))
-
-
-def _delete_what_withdrawn_workers_taught(study: Study) -> None:
-    for name, folder in learned_drafters(study).items():
-        if withdrawn_lessons(study, folder):
-            shutil.rmtree(folder)
-            note(f"Deleted {name}, which had learned from work that has since been withdrawn.")
-
-
-def _read_lessons(path: Path) -> _Lessons:
-    return _Lessons.model_validate_json(path.read_bytes())
-
-
-def _lessons(study: Study, events: dict[int, Event], path: Path) -> _Lessons:
+def _lessons(study: Study, events: dict[int, Event], path: Path) -> Lessons:
     """Those of a run that was stopped, if they all still count, so that it can carry on."""
-    if path.exists() and events.keys() >= {*(old := _read_lessons(path)).taught, *old.held_back}:
+    if path.exists() and events.keys() >= {*(old := read_lessons(path)).taught, *old.held_back}:
         return old
     withdrawn = withdrawn_items(study)
     items = [item for item in events if item not in withdrawn]
@@ -107,7 +82,7 @@ def _lessons(study: Study, events: dict[int, Event], path: Path) -> _Lessons:
     is_held_back = {
         i: i % _ONE_IN == study.random("held back", i // _ONE_IN).randrange(_ONE_IN) for i in items
     }
-    lessons = _Lessons(
+    lessons = Lessons(
         taught=[item for item in items if not is_held_back[item]][-MOST_EVENTS:],
         held_back=[item for item in items if is_held_back[item]][-_MOST_HELD_BACK:],
     )

@@ -7,6 +7,7 @@ from functools import partial
 
 from useevents.collection.drafting.budgeted import BudgetedDrafter
 from useevents.collection.drafting.choice import drafter_settings
+from useevents.collection.drafting.lessons import delete_what_withdrawn_workers_taught
 from useevents.collection.store import ledger
 from useevents.collection.store.drafts import add_draft
 from useevents.collection.store.items import items_in_state
@@ -27,6 +28,7 @@ class Drafting:
 
     def __init__(self, study: Study) -> None:
         self._study = study
+        delete_what_withdrawn_workers_taught(study)  # A restore may have brought one back.
         self._drafter = BudgetedDrafter(study, drafter_settings(study))
         self._is_failing = False
         # Whether a call that a crash cut short was billed cannot be known, so it counts at its most.

@@ -7,9 +7,10 @@ import subprocess
 
 import pytest
 
+from tests.support.commands import command
 from tests.support.program import PROGRAM, refusal, run
 from tests.support.studies import approve_all, configure, do, make_study, ready_to_ground, wait_until
-from useevents.collection.drafting.choice import chosen_name, learned_drafters
+from useevents.collection.drafting.choice import choose_drafter, chosen_name, learned_drafters
 from useevents.collection.drafting.learning import learn_from_study
 from useevents.collection.drafting.queue import draft_all
 from useevents.collection.reports.drafters import drafter_reports
@@ -19,7 +20,7 @@ from useevents.collection.study.backup import back_up
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.withdrawal import withdraw
 from useevents.collection.workflow.workers import find_worker
-from useevents.grounding.small.adapters import read_record
+from useevents.grounding.small.adapters import RECORD, read_record
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -33,6 +34,17 @@ def corrected(study, count, narrator="narrator"):
 
 def lessons(study, name):
     return json.loads((study.folder / "drafters" / name / "lessons.json").read_text())
+
+
+def test_a_withdrawal_deletes_only_the_drafters_that_learned_from_that_worker(study):
+    do(study, "stayer", "narration"), do(study, "leaver", "narration")
+    for name, taught in (("learned-1", [1]), ("learned-2", [1, 2])):
+        (folder := study.folder / "drafters" / name).mkdir(parents=True)
+        (folder / RECORD).write_text("{}")
+        (folder / "lessons.json").write_text(json.dumps({"taught": taught, "held_back": []}))
+    choose_drafter(study, "learned-2")
+    command("workers", "withdraw", study.folder, "leaver", "--yes")
+    assert (list(learned_drafters(study)), chosen_name(study)) == (["learned-1"], "configured")
 
 
 def test_too_few_corrections_are_refused(tmp_path):

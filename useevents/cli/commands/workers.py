@@ -249,6 +249,7 @@ def suggest(folder: Path, apply: bool) -> None:
 @click.confirmation_option(prompt="This cannot be undone. Withdraw this worker?")
 def withdraw(folder: Path, name: str, erase_text: bool) -> None:
     """Take a worker's work out of later exports, and refill."""
+    from useevents.collection.drafting.lessons import delete_what_withdrawn_workers_taught
     from useevents.collection.study.folder import Study
     from useevents.collection.workflow import erasure, withdrawal
     from useevents.collection.workflow.workers import find_worker
@@ -257,6 +258,7 @@ def withdraw(folder: Path, name: str, erase_text: bool) -> None:
         worker = find_worker(study, name)
         count = withdrawal.withdraw(study, worker)
         note(f"Withdrew {count:,} submissions, which are still paid. Export again to leave them out.")
+        delete_what_withdrawn_workers_taught(study)
         if erase_text:
             erasure.erase_text(study, worker)
             note("Erased their text. Your own backups, earlier exports and trained models keep it.")
