@@ -102,6 +102,7 @@ async def quote(
         raise UserError(f"The {name} stage is closed or complete. Open it, or raise the targets.")
     if item_minutes is not None and math.isnan(item_minutes):
         raise UserError("--minutes must be a number, such as 4 or 2.5.")
+    _ = study.wording  # A fault in the advert is named now, and not when the server comes to post it.
     require_public_address(study)
     await workspace_balance(study, prolific)
     items = min(study.settings.prolific.items_per_sitting, settings.max_per_worker)

@@ -15,6 +15,7 @@ from useevents.collection.prolific.places import EDITED, PAUSED_THERE, STOPPED_T
 from useevents.collection.stages.registry import stages_of
 from useevents.collection.store.listings import Listing, listing_by_id, update_listing
 from useevents.collection.study.folder import Study
+from useevents.collection.study.placeholders import TASKS
 from useevents.collection.workflow.budget import money
 
 ARRIVAL_PATH = "/prolific"
@@ -132,7 +133,7 @@ def _description(study: Study, listing: Listing) -> str:
     advert = study.wording.advert
     opening = advert.paragraphs + (advert.one_object if study.settings.targets.one_object_share else ())
     paragraphs = [
-        *(paragraph.replace("{tasks}", tasks) for paragraph in opening),
+        *(paragraph.replace(TASKS, tasks) for paragraph in opening),
         f"If you have to stop early, return your submission: each task that you submitted is still paid, as "
         f"a bonus of {money(study, listing.item_cents)}.",
     ]

@@ -61,7 +61,7 @@ class Study(Database):
         from useevents.collection.study.wording import read_wording
 
         write_missing_wording(self.folder, self.setting)
-        return read_wording(self.folder)
+        return read_wording(self.folder, self.setting)
 
     @property
     def settings_path(self) -> Path:

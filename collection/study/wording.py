@@ -9,6 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from useevents.collection.study.built_in_wording import PAPERS_FILES, QUIZ_STAGES
+from useevents.collection.study.placeholders import check_placeholders
 from useevents.collection.study.settings import Targets
 from useevents.collection.study.texts import WORDING_FOLDER, Quiz
 from useevents.errors import UserError
@@ -74,12 +75,13 @@ class Wording:
         return tuple(example for variant in variants for example in variant.examples)
 
 
-def read_wording(study_folder: Path) -> Wording:
+def read_wording(study_folder: Path, setting: str | None) -> Wording:
     folder = study_folder / WORDING_FOLDER
     for path in (folder / name for name in PAPERS_FILES):
         if not path.is_file():
             raise UserError(f"{path} is missing. 'useevents wording' puts the built-in one back.")
         _require_at_most(path, MAX_TEXT_BYTES)
+        check_placeholders(path, setting)
     return Wording(
         Instructions(
             narration=read_toml(folder / "narration.toml", NarrationTasks),

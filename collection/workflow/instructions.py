@@ -49,7 +49,7 @@ def wording_job(study: Study) -> Job:
             return
         seen = stamps
         try:
-            study.wording = read_wording(study.folder)
+            study.wording = read_wording(study.folder, study.setting)
         except UserError as error:
             raise UserError(f"{error} The study goes on with its earlier wording.") from None
 

@@ -136,12 +136,29 @@ def test_a_setting_needs_objects_of_its_own(tmp_path):
         ("grounding_quiz.toml", "answer = 1", "answer = 3", "from 0, for the first choice, to 2"),
         ("drafter_examples.toml", 'place = "gone"', 'place = "away"', "place"),
         ("drafter_examples.toml", 'observer = "{actor} wedges', 'observer = "He wedges', "{actor}"),
+        *(
+            ("advert.toml", "Do {tasks}", f"Do {typed}", f"{typed} would be shown")
+            for typed in ("{task}", "{Tasks}", "{{tasks}}", "{ tasks }", "{tasks", "tasks}", "{reward}")
+        ),
+        ("grounding.toml", "rules = []", 'rules = ["Start with {actr}."]', "Write {actor}"),
+        ("grounding.toml", "rules = []", 'rules = ["Do {tasks}."]', "{tasks} would be shown"),
     ],
 )
 def test_a_fault_is_named_by_file_and_line(study, name, old, new, cause):
     line = rewrite(study, name, old, new)
     message = refused("wording", study.folder)
     assert name in message and cause in message and re.search(rf"line {line}\b", message)
+
+
+def test_other_braces_stay_text(tmp_path):
+    (objects := tmp_path / "objects.txt").write_text("kettle\npan\nfork\nwhisk\nbowl\n")
+    command("init", tmp_path / "study", "--setting", "a {curly} kitchen", "--objects", objects)
+    with Study(tmp_path / "study") as study:
+        (path := study.folder / "wording/grounding.toml").write_text(
+            path.read_text().replace("rules = []", 'rules = ["Sets such as {a} are fine."]')
+        )
+        assert "a {curly} kitchen" in study.wording.advert.paragraphs[0]
+        assert study.wording.instructions.grounding.rules == ("Sets such as {a} are fine.",)
 
 
 def test_work_keeps_and_records_the_instructions_that_it_was_taken_with(study):
