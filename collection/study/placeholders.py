@@ -14,7 +14,7 @@ _BRACED = re.compile(r"\{+ *(\w++)(?! *=)(?: *\}+)?|\b(\w++)\}+")
 def check_placeholders(path: Path, setting: str | None) -> None:
     """The advert is a template, so any word in braces counts there. Elsewhere only a near miss does."""
     own = TASKS if path.stem == "advert" else ACTOR
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path)), 1):
         if path.suffix == ".toml" and line.lstrip().startswith("#"):
             continue
         for found in _BRACED.finditer(line):
