@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from useevents.errors import UserError, describe_invalid, require_format
 from useevents.events import EVENT_FORMAT_VERSION, Event
-from useevents.files import atomic_file, read_jsonl
+from useevents.files import atomic_file, numbered_lines, parse_json
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -17,8 +17,16 @@ if TYPE_CHECKING:
 
 def load_events(path: str | Path) -> Iterator[Event]:
     """The events of a file written by `clean`, `split` or `export`."""
-    for number, record in read_jsonl(Path(path)):
-        yield _event(record, f"{path} line {number}")
+    for number, line in numbered_lines(Path(path)):
+        try:
+            event = Event.model_validate_json(line)
+        except ValueError:
+            event = None
+        if event is None or "format_version" not in event.model_fields_set:
+            # The slower way forgives more, and says what is wrong.
+            where = f"{path} line {number}"
+            event = _event(parse_json(line, where), where)
+        yield event
 
 
 def save_events(events: Iterable[Event], path: str | Path) -> None:

@@ -1,22 +1,28 @@
 """Sharing a long loop among the cores."""
 
+import atexit
 import gc
 import os
 import signal
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from useevents.errors import UserError
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
 
 MOST_HELPERS = 3
 QUEUED_FOR_EACH = 3
 MOST_AHEAD = 20
 FEWEST_CHUNKS = 5
 """With fewer, the work is done before a helper could start."""
+_OBJECTS_BETWEEN_RARE_COLLECTIONS = 2_000_000
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -46,21 +52,84 @@ def mapped(function: Callable[[T], R], items: Iterable[T], chunk_size: int) -> I
     if not _helpers or len(first) < FEWEST_CHUNKS:
         yield from map(function, chain.from_iterable(chain(first, parts)))
         return
-    from concurrent.futures import BrokenExecutor
+    yield from _shared(function, chain(first, parts))
 
+
+@contextmanager
+def meanwhile(function: Callable[[T], R], jobs: Sequence[T], *, share: bool = True) -> Iterator[Iterator[R]]:
+    """As `map`, for a few long jobs that helpers start on while the caller does other work.
+
+    The caller takes those that are left when it asks for the results.
+    """
+    if not (_helpers and share):
+        yield map(function, jobs)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+    from multiprocessing import active_children
+
+    def elsewhere(job: T) -> R:
+        with _interrupts_held():
+            future = pool.submit(function, job)
+        return future.result()
+
+    def results() -> Iterator[R]:
+        own: dict[int, R] = {}
+        for at, future in enumerate(futures):
+            for later in range(at, len(jobs)):
+                if not future.done() and later not in own and futures[later].cancel():
+                    own[later] = function(jobs[later])
+            if at not in own and isinstance(future.exception(), RecursionError):  # Too deep to pickle.
+                own[at] = function(jobs[at])
+            yield own.pop(at) if at in own else future.result()
+
+    # A process pool would queue jobs ahead, and those cannot be taken back.
+    with _pool() as pool, ThreadPoolExecutor(_helpers) as dealers:
+        futures = [dealers.submit(elsewhere, job) for job in jobs]
+        try:
+            yield results()
+        except BaseException:
+            dealers.shutdown(wait=False, cancel_futures=True)
+            # One that is only now starting is met on a later round.
+            while not all(future.done() for future in futures):
+                for helper in active_children():
+                    helper.kill()
+                time.sleep(0.01)
+            raise
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """For work that keeps many objects and leaves few cycles. Helpers that start meanwhile follow suit."""
+    before = gc.get_threshold()
+    gc.set_threshold(max(before[0], _OBJECTS_BETWEEN_RARE_COLLECTIONS))
     try:
-        yield from _shared(function, chain(first, parts))
+        yield
+    finally:
+        if not gc.get_freeze_count():  # This makes them all old, or the next collection would scan them.
+            gc.freeze()
+            gc.unfreeze()
+        gc.set_threshold(*before)
+
+
+@contextmanager
+def _pool() -> Iterator["ProcessPoolExecutor"]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Not forked: the caller has threads, and perhaps an open database.
+    pool = ProcessPoolExecutor(_helpers, get_context("spawn"), _start_helper, (gc.get_threshold(),))
+    try:
+        with pool:
+            yield pool
     except BrokenExecutor:
         raise UserError("A helper process was killed, perhaps for want of memory. Run it again.") from None
 
 
 def _shared(function: Callable[[T], R], parts: Iterable[list[T]]) -> Iterator[R]:
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from multiprocessing import get_context
+    from concurrent.futures import Future
 
     ahead: deque[Future[list[R]]] = deque()
-    # Not forked: the caller has threads, and perhaps an open database.
-    with ProcessPoolExecutor(_helpers, get_context("spawn"), _start_helper, (gc.get_threshold(),)) as pool:
+    with _pool() as pool:
         for chunk in parts:
             if sum(not one.done() for one in ahead) < QUEUED_FOR_EACH * _helpers:
                 with _interrupts_held():
@@ -100,4 +169,5 @@ def _start_helper(threshold: tuple[int, int, int]) -> None:
             os._exit(1)
 
     gc.set_threshold(*threshold)
+    atexit.register(gc.freeze)  # Its parent waits for it to end.
     threading.Thread(target=end_with_parent, daemon=True).start()

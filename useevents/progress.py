@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Sized
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.7
 REDRAW_SECONDS = 0.25
+_COUNTED_TOGETHER = 200
 T = TypeVar("T")
 
 
@@ -121,3 +123,45 @@ def progress_bar() -> Iterator["Progress"]:
     bar = Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True), redirect_stdout=False)
     with terminal_to_itself(), bar:
         yield bar
+
+
+class SharedCount:
+    """Call it for each thing done, in any process. The count is the size of a file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._unsaved = path, 0
+
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return SharedCount, (self._path,)
+
+    def __call__(self) -> None:
+        self._unsaved += 1
+        if self._unsaved == _COUNTED_TOGETHER:
+            self.flush()
+
+    def flush(self) -> None:
+        with self._path.open("ab") as file:
+            file.write(bytes(self._unsaved))
+        self._unsaved = 0
+
+
+@contextmanager
+def shared_bar(description: str, total: int, path: Path) -> Iterator[SharedCount]:
+    """A `progress_bar` for work in several processes. `path` names a new scratch file."""
+    count, finished = SharedCount(path), threading.Event()
+    count.flush()
+    with progress_bar() as bar:
+        task = bar.add_task(description, total=total)
+
+        def follow() -> None:
+            while not finished.wait(REDRAW_SECONDS):
+                bar.update(task, completed=path.stat().st_size)
+
+        (follower := threading.Thread(target=follow, daemon=True)).start()
+        try:
+            yield count
+        finally:
+            finished.set()
+            follower.join()
+        count.flush()
+        bar.update(task, completed=path.stat().st_size)

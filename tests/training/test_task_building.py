@@ -9,8 +9,10 @@ import pytest
 from tests.support.events import make_event, thing
 from tests.support.program import refusal, run
 from tests.support.task_scenes import bart_tokenizer, dairy, starter_tasks, whole_examples
+from useevents import parallel
 from useevents.errors import UserError
 from useevents.event_files import save_events
+from useevents.training.tasks import building
 from useevents.training.tasks.building import build_tasks
 from useevents.training.tasks.catalogue import TASKS
 from useevents.training.tasks.dialogues import dialogue_places
@@ -211,6 +213,14 @@ def test_a_folder_of_other_files_is_not_overwritten(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(UserError, match="holds other files"):
         build_tasks(tmp_path)
+
+
+def test_a_build_is_the_same_with_helper_processes_as_without(tmp_path, monkeypatch):
+    monkeypatch.setattr(building, "FEWEST_TO_SHARE", 0)
+    alone = build_tasks(tmp_path / "alone", examples=400)
+    monkeypatch.setattr(parallel, "_helpers", 2)
+    assert build_tasks(tmp_path / "shared", examples=400).content_hash == alone.content_hash
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["alone", "shared"]
 
 
 def test_the_command_builds_the_same_folder_in_any_process(tmp_path):

@@ -92,7 +92,7 @@ def test_lines_survive_at_the_rates_of_table_5():
 def test_inputs_fit_the_budget_by_barts_own_count_and_lose_whole_lines_only(budget):
     folder, recipe = starter_tasks(), RECIPES["I"]
     lengths = []
-    for reference in folder.plan("train", recipe)[:150]:
+    for reference in folder.plan("train", recipe)[:400]:
         whole, fitted = (
             folder.render(reference, recipe, budget=limit, count_tokens=bart_counter()).input
             for limit in (None, budget)

@@ -45,7 +45,7 @@ def text_of(question):
 
 def environment_questions(task, setting, authored=None):
     place, scene = Place(authored or dairy()), scene_of(*setting[1:])
-    asked = {environment_question(task, place, setting, scene, Random(seed)) for seed in range(150)}
+    asked = {environment_question(task, place, setting, lambda: scene, Random(seed)) for seed in range(150)}
     return {question.labels[0]: text_of(question) for question in asked if question}
 
 

@@ -24,7 +24,8 @@ def invalid_move(setting: Setting, absent: Sequence[str], random: Random) -> Mov
 
 def is_knowable(move: Move) -> bool:
     """Whether the input shows all the prose that the update deletes. A death takes a persona with it."""
-    update = parse_update("\n".join(move.outcome.update))
+    text = "\n".join(move.outcome.update)
+    update = parse_update(text) if "HAS_PERSONA" in text else None
     return not update or all(triple.edge != "HAS_PERSONA" for triple in update.deleted)
 
 
@@ -58,8 +59,11 @@ def action_questions(
 
 def _without_repeats(scene: Scene, answers: Sequence[str]) -> Scene:
     """Start the history after the last step that did the same thing, from which the label could be copied."""
-    for position in reversed(range(len(scene.passages))):
-        kind, text, _ = scene.passages[position]
-        if kind in HISTORY_KINDS and any(answer and answer in text for answer in answers):
-            return scene._replace(passages=scene.passages[position + 1 :])
-    return scene
+    repeats = [
+        position
+        for position, (kind, text, _) in enumerate(scene.passages)
+        if kind in HISTORY_KINDS
+        for answer in answers
+        if answer and answer in text
+    ]
+    return scene._replace(passages=scene.passages[repeats[-1] + 1 :]) if repeats else scene

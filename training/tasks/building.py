@@ -1,22 +1,22 @@
 """Building a task folder."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from random import Random
 
 from useevents.converters.split_files import dataset_version
 from useevents.errors import UserError
 from useevents.events import Event
-from useevents.files import atomic_folder
-from useevents.progress import note, progress_bar
+from useevents.files import atomic_folder, staging_folder
+from useevents.parallel import meanwhile, rare_collections
+from useevents.progress import note, shared_bar
 from useevents.training.tasks.catalogue import PAPER_EXAMPLES, SPLITS, TASKS, BuiltIn, Split
 from useevents.training.tasks.event_questions import stagings
 from useevents.training.tasks.examples import Question
 from useevents.training.tasks.folder import TaskFolder
-from useevents.training.tasks.playthroughs import Move, Place, dialogue_moves, settings
+from useevents.training.tasks.playthroughs import Move, Place, dialogue_moves
 from useevents.training.tasks.room_splits import (
     HELD_OUT_ROOMS,
     MIN_ROOMS,
@@ -27,9 +27,9 @@ from useevents.training.tasks.room_splits import (
     unseen_objects,
     without_objects,
 )
-from useevents.training.tasks.scenes import Setting
+from useevents.training.tasks.shards import Shard, pack, training_shards
 from useevents.training.tasks.sources import BUILT_IN_ROOMS, LIGHT_SUFFIXES, read_events, read_places
-from useevents.training.tasks.split_building import SplitBuilder
+from useevents.training.tasks.split_building import Tally
 from useevents.training.tasks.storage import TASK_FILES, TaskWriter
 
 EXAMPLES_PER_ROOM = 500
@@ -37,9 +37,11 @@ EXAMPLES_PER_ROOM = 500
 MAX_EXAMPLES = 3_000_000
 HELD_OUT_ACTIONS = (30, 500)
 """The fewest and most examples of each action task in a held-out split. Environment tasks get a fifth."""
-SAVED_SETTINGS = 200
+FEWEST_TO_SHARE = 8000
+"""Fewer examples are built before another process could help."""
 
 
+@rare_collections()
 def build_tasks(
     output: str | Path,
     *,
@@ -78,30 +80,24 @@ def build_tasks(
     rooms = {split: sorted({place.room for place in listed}) for split, listed in places.items()}
     size = examples or min(PAPER_EXAMPLES, EXAMPLES_PER_ROOM * len(rooms["train"]))
     events_only = {"partly_unseen", *roomless}
-    quotas = {split: _held_out_quotas(size, event_splits[split], split in events_only) for split in places}
-    quotas["train"] = _training_quotas(size)
+    quotas: dict[Split, dict[str, int]] = {"train": _training_quotas(size)}
+    for split in [*places][1:]:
+        quotas[split] = _held_out_quotas(size, event_splits[split], split in events_only)
     moves = _replayed({split: [] if split in roomless else places[split] for split in places}, seed)
     trained_on = prose_of(places["train"], event_splits["train"])
     if examples is None:
         at_hand = Counter(use_event=len([*stagings(event_splits["train"])]), game=len(moves["train"]))
         quotas["train"] = {task: max(quotas["train"][task], at_hand[TASKS[task].source]) for task in TASKS}
 
-    builders = {}
-    with (
-        atomic_folder(output, TASK_FILES) as folder,
-        TaskWriter(folder) as writer,
-        progress_bar() as progress,
-    ):
-        total = sum(sum(by_task.values()) for by_task in quotas.values())
-        advance = partial(progress.advance, progress.add_task("Building examples", total=total))
-        for split, listed in places.items():
-            random = Random(f"{seed}/{split}")
-            write = partial(_write, writer, advance, split)
-            known = None if split == "train" else trained_on
-            builders[split] = SplitBuilder(listed, event_splits[split], quotas[split], random, write, known)
-            builders[split].fill(moves.pop(split))
-            if split != "train":
-                writer.add_settings(split, _some_settings(listed, SAVED_SETTINGS, random))
+    train, *held_out = (
+        Shard(split, f"{seed}/{split}", quotas[split], listed, event_splits[split], moves[split])
+        for split, listed in places.items()
+    )
+    # Sending the training events to another process would take longer than using them here.
+    own, actions = training_shards(train)
+    shared = [actions, *(shard._replace(trained_on=trained_on) for shard in held_out)]
+    with atomic_folder(output, TASK_FILES) as folder, TaskWriter(folder) as writer:
+        tallies = _build(own, shared, writer, output)
         sources = {
             "seed": seed,
             "light": [file.name for file in files],
@@ -109,22 +105,30 @@ def build_tasks(
             "dataset": dataset,
             "starter_rooms": built_in_rooms or _closest_built_in(files, event_splits),
             "event_counts": {split: len(listed) for split, listed in event_splits.items()},
-            "dialogue_actions": {split: builder.dialogue_actions for split, builder in builders.items()},
+            "dialogue_actions": {split: tally.dialogue_actions for split, tally in tallies.items()},
         }
         writer.finish(sources, rooms)
-    _report(builders, quotas, rooms, event_splits)
+    _report(tallies, quotas, rooms, event_splits)
     return TaskFolder(output)
 
 
-def _some_settings(places: Sequence[Place], count: int, random: Random) -> list[Setting]:
-    return [setting for _, setting in islice(settings(places, random), count)]
+def _build(own: Shard, shared: Sequence[Shard], writer: TaskWriter, output: Path) -> dict[Split, Tally]:
+    total = sum(sum(shard.quotas.values()) for shard in (own, *shared))
 
+    def write(task: str, question: Question) -> None:
+        writer.add(own.split, task, question)
+        count()
 
-def _write(
-    writer: TaskWriter, advance: Callable[[], None], split: Split, task: str, question: Question
-) -> None:
-    writer.add(split, task, question)
-    advance()
+    with (
+        staging_folder(output.resolve()) as scratch,
+        shared_bar("Building examples", total, scratch / "count") as count,
+        meanwhile(partial(pack, scratch, count), shared, share=total > FEWEST_TO_SHARE) as packed,
+    ):
+        tallies = {own.split: own.fill(write, Random(own.stream))}
+        for shard, (tally, path) in zip(shared, packed, strict=True):
+            tallies[shard.split] = tally.plus(tallies[shard.split]) if shard.split in tallies else tally
+            writer.add_packed(shard.split, path)
+    return tallies
 
 
 def _has_own_setting(events: Mapping[Split, list[Event]]) -> bool:
@@ -192,21 +196,21 @@ def _held_out_quotas(size: int, events: Sequence[Event], events_only: bool) -> d
 
 
 def _report(
-    builders: Mapping[Split, SplitBuilder],
+    tallies: Mapping[Split, Tally],
     quotas: Mapping[Split, Mapping[str, int]],
     rooms: Mapping[Split, list[str]],
     events: Mapping[Split, list[Event]],
 ) -> None:
-    for split, builder in builders.items():
+    for split, tally in tallies.items():
         note(
-            f"{split}: examples {builder.made.total():,}, rooms {len(rooms[split]):,}, "
-            f"events {len(builder.events_used):,} of {len(events[split]):,}"
+            f"{split}: examples {tally.made.total():,}, rooms {len(rooms[split]):,}, "
+            f"events {tally.events_used:,} of {len(events[split]):,}"
         )
-        if empty := [task for task in quotas[split] if not builder.made[task]]:
+        if empty := [task for task in quotas[split] if not tally.made[task]]:
             note(f"  Its rooms have nothing to ask for {', '.join(empty)}.")
-        short = [task for task, quota in quotas[split].items() if 0 < builder.made[task] < quota]
+        short = [task for task, quota in quotas[split].items() if 0 < tally.made[task] < quota]
         if short and split == "train":
             note(f"  It has too little to ask for a full share of {', '.join(short)}.")
-    scripted = sum(builder.dialogue_actions for builder in builders.values())
-    played = sum(builder.made["GameActionsNarration"] for builder in builders.values()) - scripted
+    scripted = sum(tally.dialogue_actions for tally in tallies.values())
+    played = sum(tally.made["GameActionsNarration"] for tally in tallies.values()) - scripted
     note(f"GameActions: {scripted:,} actions from dialogues and {played:,} from random playthroughs.")

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from useevents.training.tasks.examples import Element, Passage, Scene
-from useevents.training.tasks.mentions import mentions
+from useevents.training.tasks.mentions import mentioning
+from useevents.world.triples import Triple
 from useevents.world.vocabulary import PROSE_EDGES
 
 _FREE_TEXT_EDGES = frozenset({*PROSE_EDGES, "HAS_ATTRIBUTE"})
@@ -17,14 +18,27 @@ GivesAway = Callable[[str], bool]
 
 
 def without_name(scene: Scene, name: str) -> Scene:
-    return _censored(scene, lambda text: mentions(text, name))
+    return _censored(scene, mentioning(name))
 
 
 def without_text(scene: Scene, answer: str) -> Scene:
+    return _censored(scene, _quoting(answer))
+
+
+@lru_cache(maxsize=1 << 10)
+def _quoting(answer: str) -> GivesAway:
     sentences = _SENTENCE_END.split(answer)
     clues = [sentence.lower() for sentence in sentences if len(sentence) >= _TELLING_SENTENCE]
     clues = clues or [answer.lower()]
-    return _censored(scene, lambda text: text in sentences or any(map(text.lower().__contains__, clues)))
+
+    def gives_away(text: str) -> bool:
+        lowered = text.lower()
+        for clue in clues:
+            if clue in lowered:
+                return True
+        return text in sentences
+
+    return gives_away
 
 
 def _censored(scene: Scene, gives_away: GivesAway) -> Scene:
@@ -50,7 +64,7 @@ def _free_text(element: Element) -> str:
 
 def _censored_element(element: Element, gives_away: GivesAway) -> Element:
     triples = (
-        triple._replace(value=_rest(triple.value, gives_away)) if triple.edge in _FREE_TEXT_EDGES else triple
+        Triple(*triple[:2], _rest(triple.value, gives_away)) if triple.edge in _FREE_TEXT_EDGES else triple
         for triple in element.triples
     )
     return element._replace(triples=tuple(triple for triple in triples if triple.value))

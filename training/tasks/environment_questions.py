@@ -1,13 +1,14 @@
 """The twelve environment tasks: hide one fact of a room, and ask for it."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
+from functools import lru_cache
 from random import Random
 
 from useevents.training.tasks.catalogue import ATTRIBUTE_PROMPTS, TASKS
 from useevents.training.tasks.censoring import without_name, without_text
 from useevents.training.tasks.examples import HISTORY_KINDS, Placement, Question, Scene
-from useevents.training.tasks.mentions import mentions
+from useevents.training.tasks.mentions import mentioning, mentions
 from useevents.training.tasks.playthroughs import Place
 from useevents.training.tasks.scenes import Setting, game_text_passages, placement_of
 from useevents.world.state import Node, NodeKind, World, plain
@@ -32,27 +33,49 @@ PROSE_TASKS: dict[str, tuple[NodeKind, str]] = {
 
 
 def environment_question(
-    task: str, place: Place, setting: Setting, scene: Scene, random: Random, known: Container[str] = ()
+    task: str,
+    place: Place,
+    setting: Setting,
+    scene: Callable[[], Scene],
+    random: Random,
+    known: Container[str] = (),
 ) -> Question | None:
     """None if the setting has nothing to ask. Prose whose `prose_key` is `known` is not asked for."""
     world = setting.world
-    nodes = [node for node in world.subtree(place.node.id) if _is_authored(node, place)]
-    random.shuffle(nodes)
-    for node in nodes:
-        if task in ELEMENT_TASKS:
-            fits = is_answer(task, world, node) and _is_at_home(node, place)
-            if fits and (question := element_question(task, node, setting, scene)):
+    nodes = _authored_nodes(world, place.world)
+    if task in PROSE_TASKS:
+        kind, edge = PROSE_TASKS[task]
+        told = [(node, text) for node in nodes if node.kind == kind and (text := _prose(node, edge))]
+        if not (unknown := [(node, text) for node, text in told if prose_key(text) not in known]):
+            return None
+        node, text = random.choice(unknown)
+        return _prose_question(task, Triple(node.label, edge, text), setting, scene())
+    if task in ELEMENT_TASKS:
+        nodes = [node for node in nodes if is_answer(task, world, node) and _is_at_home(node, place)]
+        while nodes:
+            if question := element_question(task, nodes.pop(random.randrange(len(nodes))), setting, scene()):
                 return question
-        elif task in PROSE_TASKS:
-            kind, edge = PROSE_TASKS[task]
-            text = plain(getattr(node, PROSE_EDGES[edge])) if node.kind == kind else ""
-            if text and prose_key(text) not in known:
-                return _prose_question(task, Triple(node.label, edge, text), setting, scene)
-        elif node.kind == "object" or (node.kind == "character" and random.random() < 1 / len(FLAG_EDGES)):
-            return _attribute_question(node, setting, scene, random, knows_flags=not place.script)
-    return None
+        return None
+    nodes = [
+        node
+        for node in nodes
+        if node.kind == "object" or (node.kind == "character" and random.random() < 1 / len(FLAG_EDGES))
+    ]
+    if not nodes:
+        return None
+    return _attribute_question(random.choice(nodes), setting, scene(), random, knows_flags=not place.script)
 
 
+def has_prose_for(task: str, place: Place) -> bool:
+    kind, edge = PROSE_TASKS[task]
+    return any(_prose(node, edge) for node in place.world.subtree(place.node.id) if node.kind == kind)
+
+
+def _prose(node: Node, edge: str) -> str:
+    return plain(getattr(node, PROSE_EDGES[edge]))
+
+
+@lru_cache(maxsize=1 << 12)
 def prose_key(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
 
@@ -63,9 +86,12 @@ def is_answer(task: str, world: World, node: Node) -> bool:
     return node.kind == kind and placement_of(world, node) == placement
 
 
-def _is_authored(node: Node, place: Place) -> bool:
+@lru_cache(maxsize=1 << 8)
+def _authored_nodes(world: World, authored: World) -> list[Node]:
     """Not a visitor, a corpse, what a corpse holds or what a rule created."""
-    return node.id in place.world and (node.kind == "room" or node.container in place.world)
+    ids = authored.nodes
+    nodes = world.subtree(next(iter(ids)))
+    return [node for node in nodes if node.id in ids and (node.kind == "room" or node.container in ids)]
 
 
 def _is_at_home(node: Node, place: Place) -> bool:
@@ -76,18 +102,19 @@ def _is_at_home(node: Node, place: Place) -> bool:
 def _question(
     setting: Setting, scene: Scene, name: str, prompts: tuple[str, ...], answer: Triple
 ) -> Question:
-    filled = tuple(prompt.format(name=name) for prompt in prompts)
+    filled = tuple([prompt.format(name=name) for prompt in prompts])
     return Question(setting.room, None, scene, (name,), filled, (f"{ADD} {answer}",))
 
 
 def element_question(task: str, node: Node, setting: Setting, scene: Scene) -> Question | None:
     _, world, actor, _ = setting
     gone = {inner.label for inner in world.subtree(node.id)}
-    elements = tuple(element for element in scene.elements if element.name not in gone)
-    if node.id == actor or any(mentions(f"{other.kind} {other.name}", node.label) for other in elements):
+    elements = tuple([element for element in scene.elements if element.name not in gone])
+    names_it = mentioning(node.label)
+    if node.id == actor or any(map(names_it, [f"{other.kind} {other.name}" for other in elements])):
         return None
     game_text = game_text_passages(world, actor, [node.id])
-    if any(passage.kind == "listing" and mentions(passage.plain, node.label) for passage in game_text):
+    if any(passage.kind == "listing" and names_it(passage.plain) for passage in game_text):
         return None
     history = [passage for passage in scene.passages if passage.kind in HISTORY_KINDS]
     scene = Scene(scene.player, elements, (*history, *game_text))
@@ -97,7 +124,8 @@ def element_question(task: str, node: Node, setting: Setting, scene: Scene) -> Q
 
 
 def _prose_question(task: str, answer: Triple, setting: Setting, scene: Scene) -> Question | None:
-    if any(answer.value.lower() in element.name.lower() for element in scene.elements):
+    # No name holds a line break.
+    if answer.value.lower() in "\n".join([element.name for element in scene.elements]).lower():
         return None
     return _question(setting, without_text(scene, answer.value), answer.subject, TASKS[task].prompts, answer)
 

@@ -1,6 +1,7 @@
 """Finding a thing's name in running text, whatever its letter case, article or number."""
 
 import re
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from useevents.converters.names import stems, words
@@ -27,6 +28,16 @@ def _stemmed_name(name: str) -> str:
 
 def mentions(text: str, name: str) -> bool:
     return _stemmed_name(name) in _stemmed(text)
+
+
+def mentioned(text: str, names: Iterable[str]) -> list[str]:
+    stemmed = _stemmed(text)
+    return [name for name in names if _stemmed_name(name) in stemmed]
+
+
+def mentioning(name: str) -> Callable[[str], bool]:
+    stemmed = _stemmed_name(name)
+    return lambda text: stemmed in _stemmed(text)
 
 
 def shares_a_word(text: str, name: str) -> bool:

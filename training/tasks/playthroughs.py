@@ -72,13 +72,27 @@ def random_move(setting: Setting, verbs: Mapping[str, float], random: Random) ->
     if not possible:
         return None
     action = random.choice(by_verb[random.choices(possible, [verbs[verb] for verb in possible])[0]])
-    outcome = act(setting.world, setting.actor, action, random)
+    outcome = _act(setting.world, setting.actor, action, random)
     return Move(setting, action, outcome) if outcome.ok else None
 
 
-@lru_cache(maxsize=1 << 10)
-def _actions_by_verb(world: World, actor: str) -> dict[str, list[str]]:
+def _act(world: World, actor: str, action: str, random: Random) -> Outcome:
+    """Playthroughs start over from the same worlds, so what chance has no part in is worked out once."""
+    known = _outcomes(world, actor)
+    outcome = known.get(action) or act(world, actor, action, random)
+    if not outcome.random:
+        known[action] = outcome
+    return outcome
+
+
+@lru_cache(maxsize=1 << 12)
+def _outcomes(world: World, actor: str) -> dict[str, Outcome]:
     """Cached by the world's identity: actions change copies, never the world itself."""
+    return {}
+
+
+@lru_cache(maxsize=1 << 12)
+def _actions_by_verb(world: World, actor: str) -> dict[str, list[str]]:
     by_verb = defaultdict(list)
     for action in valid_actions(world, actor):
         verb, _, words = action.partition(" ")
@@ -116,7 +130,7 @@ def _scripted_moves(place: Place, random: Random) -> Iterator[tuple[Cue, Move]]:
 def _follow(world: World, cue: Cue, random: Random) -> Outcome:
     """Thefts always succeeded in the dialogues, and the later turns count on it."""
     for _ in range(_THEFT_TRIES if cue.text.startswith("steal ") else 1):
-        outcome = act(world, cue.actor, cue.text, random)
+        outcome = _act(world, cue.actor, cue.text, random)
         if not outcome.ok or outcome.update != [NO_MUTATION]:
             break
     return outcome
@@ -138,12 +152,12 @@ def _play(place: Place, random: Random) -> Iterator[Setting]:
         if place.script:
             for _, cued in islice(_scripted_moves(place, random), random.randint(1, len(place.script))):
                 _, world, _, history = cued.setting
-        for _ in range(PLAYTHROUGH_STEPS // 2 if place.script else PLAYTHROUGH_STEPS):
+        for left in reversed(range(PLAYTHROUGH_STEPS // 2 if place.script else PLAYTHROUGH_STEPS)):
             if not (players := _players(place, world)):
                 break
             setting = Setting(place.room, world, random.choice(players), history)
             yield setting
-            if move := random_move(setting, GAME_VERBS, random):
+            if left and (move := random_move(setting, GAME_VERBS, random)):
                 world, history = move.outcome.world, _history_after(move)
 
 

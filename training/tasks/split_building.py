@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Mapping, Sequence
-from itertools import cycle
+from functools import lru_cache
+from itertools import count, cycle
+from operator import add
 from random import Random
+from typing import NamedTuple
 
 from useevents.events import Event
 from useevents.training.tasks.action_questions import action_questions, invalid_move, is_knowable
 from useevents.training.tasks.catalogue import TASKS
-from useevents.training.tasks.environment_questions import environment_question
+from useevents.training.tasks.environment_questions import PROSE_TASKS, environment_question, has_prose_for
 from useevents.training.tasks.event_questions import event_fact, event_questions, stagings
 from useevents.training.tasks.examples import Question, Scene
 from useevents.training.tasks.playthroughs import (
@@ -19,7 +22,8 @@ from useevents.training.tasks.playthroughs import (
     random_move,
     settings,
 )
-from useevents.training.tasks.scenes import Setting, scene_of
+from useevents.training.tasks.scenes import Setting, scene_of, with_history
+from useevents.world.state import World
 
 BRANCHES = 4
 """The self-play actions tried from one setting, each on its own copy of it."""
@@ -29,6 +33,33 @@ EVENT_FACT_SHARE = {"AddObjectContains": 0.5, "ObjectsAttributes": 0.2}
 """How often these tasks turn to an event, until each has given one fact. Rooms state few such facts."""
 
 _NARRATION_OF = {name: f"{name}Narration" for name, task in TASKS.items() if task.group == "update"}
+
+
+class Tally(NamedTuple):
+    made: Counter[str]
+    dialogue_actions: int
+    events_used: int
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(*map(add, self, other))
+
+
+def _lazy_scene(setting: Setting) -> Callable[[], Scene]:
+    """Many settings have nothing to ask, and an event has a scene of its own."""
+    scene = None
+
+    def made() -> Scene:
+        nonlocal scene
+        scene = scene or with_history(_view(setting.world, setting.actor), setting.history)
+        return scene
+
+    return made
+
+
+@lru_cache(maxsize=1 << 12)
+def _view(world: World, actor: str) -> Scene:
+    """Playthroughs come to the same worlds again, and never change one."""
+    return scene_of(world, actor, ())
 
 
 def _tries(task: str) -> int:
@@ -48,27 +79,35 @@ class SplitBuilder:
         """`seen_in_training` holds the keys of the training split's prose. That split has None."""
         self._training, self._known = seen_in_training is None, seen_in_training or ()
         self._places, self._quotas, self._random, self._write = places, quotas, random, write
-        self._stagings = cycle(list(stagings(random.sample(events, len(events)))))
+        self._stagings = cycle(stagings(random.sample(events, len(events))))
         self._unasked = {task: iter(random.sample(events, len(events))) for task in EVENT_FACT_SHARE}
         self._absent = sorted({node.name for place in places for node in place.world.of_kind("object")})
         self._asked: set[int] = set()
-        self.made: Counter[str] = Counter()
-        self.dialogue_actions = 0
-        self.events_used: set[str] = set()
+        self._left = Counter(quotas)
+        self._events_used: set[str] = set()
 
-    def fill(self, dialogue_moves: Sequence[Move]) -> None:
+    def fill(self, dialogue_moves: Sequence[Move]) -> Tally:
         """Meet the quotas. Random playthroughs make up what GameActions lacks after `dialogue_moves`."""
-        for move in self._random.sample(dialogue_moves, len(dialogue_moves)):
-            if self._lacks("GameActions"):
-                self.dialogue_actions += self._add_move("GameActions", move)
+        moves = self._random.sample(dialogue_moves, len(dialogue_moves))
+        scripted = sum(self._add_move("GameActions", move) for move in moves if self._lacks("GameActions"))
+        self._play()
+        return Tally(Counter(self._quotas) - self._left, scripted, len(self._events_used))
+
+    def _play(self) -> None:
         # An update task brings its narration task with it.
         misses = {task: 0 for task in self._quotas if TASKS[task].group != "narration"}
         rounds = max((self._quota(task) // _tries(task) for task in misses), default=0)
-        for number, (place, setting) in enumerate(settings(self._places, self._random), 1):
+        ahead, narrowed_to = settings(self._places, self._random), None
+        for number in count(1):
             unfilled = [task for task, missed in misses.items() if missed < PATIENCE and self._lacks(task)]
-            if not unfilled:
+            if unfilled != narrowed_to and PROSE_TASKS.keys() >= set(unfilled):
+                # Dialogues tell no backstory, and playing them on would be most of the work.
+                told = [place for place in self._places if any(has_prose_for(t, place) for t in unfilled)]
+                ahead, narrowed_to = settings(told, self._random), unfilled
+            if not (drawn := next(ahead, None)):
                 return
-            scene = scene_of(setting.world, setting.actor, setting.history)
+            place, setting = drawn
+            scene = _lazy_scene(setting)
             for task in unfilled:
                 # Drawn, not counted off: a fixed stride could meet the same few rooms on every round.
                 share = self._lacks(task) / max(rounds - number, 1)
@@ -80,11 +119,9 @@ class SplitBuilder:
         return max(self._quotas.get(name, 0) for name in (task, _NARRATION_OF.get(task, task)))
 
     def _lacks(self, task: str) -> int:
-        return max(
-            self._quotas.get(name, 0) - self.made[name] for name in (task, _NARRATION_OF.get(task, task))
-        )
+        return max(self._left[task], self._left[_NARRATION_OF.get(task, task)])
 
-    def _ask(self, task: str, place: Place, setting: Setting, scene: Scene) -> bool:
+    def _ask(self, task: str, place: Place, setting: Setting, scene: Callable[[], Scene]) -> bool:
         source, random = TASKS[task].source, self._random
         if source == "environment":
             question = self._event_fact(task, setting) or environment_question(
@@ -97,7 +134,7 @@ class SplitBuilder:
             move = invalid_move(setting, self._absent, random)
         else:
             move = random_move(setting, GAME_VERBS if source == "game" else SELF_PLAY_VERBS, random)
-        return move is not None and self._add_move(task, move, scene)
+        return move is not None and self._add_move(task, move, scene())
 
     def _event_fact(self, task: str, setting: Setting) -> Question | None:
         if task not in EVENT_FACT_SHARE or self._random.random() >= EVENT_FACT_SHARE[task]:
@@ -108,7 +145,7 @@ class SplitBuilder:
     def _add_event(self, task: str, setting: Setting) -> bool:
         staging = next(self._stagings)
         update, narration = event_questions(setting, staging, self._random, training=self._training)
-        self.events_used.add(staging.event.id)
+        self._events_used.add(staging.event.id)
         # Held-out narrations are the workers' own. A refusal is the engine's, and would flatter a model.
         narrated = self._training or not staging.missing
         return self._add_new({task: update} | ({_NARRATION_OF[task]: narration} if narrated else {}))
@@ -126,7 +163,7 @@ class SplitBuilder:
             return False
         self._asked.add(fingerprint)
         for task, question in questions.items():
-            if self.made[task] < self._quotas[task]:
-                self.made[task] += 1
+            if self._left[task]:
+                self._left[task] -= 1
                 self._write(task, question)
         return True

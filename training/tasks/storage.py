@@ -3,14 +3,15 @@
 import hashlib
 import json
 import mmap
+import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
@@ -27,9 +28,13 @@ MANIFEST = "tasks.json"
 _ELEMENTS = "elements.jsonl"
 _PASSAGES = "passages.jsonl"
 TASK_FILES = (MANIFEST, _ELEMENTS, _PASSAGES, "examples/*.*.jsonl", "settings/*.jsonl")
+_PACKED_TOGETHER = 2000
 
 
 Parts = tuple[Element, ...] | tuple[Passage, ...]
+_Texts = tuple[str, ...]
+_Row = tuple[str, bool | None, tuple[str, list[int], list[int]], _Texts, _Texts, _Texts]
+"""A question, with numbers for the parts of its scene."""
 
 
 class Manifest(BaseModel):
@@ -49,27 +54,91 @@ def _settings_file(split: Split) -> str:
     return f"settings/{split}.jsonl"
 
 
+class _Numbering:
+    """Elements or passages as JSON, numbered in the order in which they are first cited."""
+
+    def __init__(self) -> None:
+        self.lines: dict[bytes, int] = {}
+        self._numbers: dict[Element | Passage, int] = {}
+        self._last: Parts = ()
+        self._last_numbers: list[int] = []
+
+    def number(self, line: bytes) -> int:
+        return self.lines.setdefault(line, len(self.lines))
+
+    def cite(self, parts: Parts) -> list[int]:
+        if parts is not self._last:  # Examples in a row often share a scene.
+            numbers: list[Any] = [*map(self._numbers.get, parts)]
+            while None in numbers:
+                at = numbers.index(None)
+                numbers[at] = self._numbers[parts[at]] = self.number(to_json(parts[at]))
+            self._last, self._last_numbers = parts, numbers
+        return self._last_numbers
+
+
+def _row(question: Question, elements: _Numbering, passages: _Numbering) -> _Row:
+    room, accepted, scene, named, prompts, labels = question
+    cited = scene.player, elements.cite(scene.elements), passages.cite(scene.passages)
+    return room, accepted, cited, named, prompts, labels
+
+
+class Packer:
+    """Writes examples with numbers of its own, for the process that has the `TaskWriter`."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._elements, self._passages = _Numbering(), _Numbering()
+        self._sent = 0, 0
+        self._rows: list[tuple[str, _Row]] = []
+
+    def add(self, task: str, question: Question) -> None:
+        self._rows.append((task, _row(question, self._elements, self._passages)))
+        if len(self._rows) == _PACKED_TOGETHER:
+            self.flush()
+
+    def flush(self, settings: Iterable[Setting] = ()) -> None:
+        # Unlike triples, a world keeps its file's raw text, which only json can always escape.
+        saved = [
+            json.dumps((room, world_to_json(world), actor, history)).encode()
+            for room, world, actor, history in settings
+        ]
+        elements, passages = self._elements.lines, self._passages.lines
+        new = [*islice(elements, self._sent[0], None)], [*islice(passages, self._sent[1], None)]
+        pickle.dump((*new, self._rows, saved), self._file)
+        self._sent, self._rows = (len(elements), len(passages)), []
+
+
 class TaskWriter(ExitStack):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self._path = path
         self._files: dict[str, BinaryIO] = {}
         self._lines: Counter[str] = Counter()
-        self._numbers: dict[Element | Passage, int] = {}
-        self._last_cited: dict[str, tuple[Parts, list[int]]] = {}
+        self._elements, self._passages = _Numbering(), _Numbering()
 
     def add(self, split: Split, task: str, question: Question) -> None:
-        room, accepted, (player, elements, passages), named, prompts, labels = question
-        scene = (player, self._cite(_ELEMENTS, elements), self._cite(_PASSAGES, passages))
-        self._append(_examples_file(split, task), to_json((room, accepted, scene, named, prompts, labels)))
+        self._append(_examples_file(split, task), to_json(_row(question, self._elements, self._passages)))
 
-    def add_settings(self, split: Split, settings: Iterable[Setting]) -> None:
-        for room, world, actor, history in settings:
-            # Unlike triples, a world keeps its file's raw text, which only json can always escape.
-            line = json.dumps((room, world_to_json(world), actor, history))
-            self._append(_settings_file(split), line.encode())
+    def add_packed(self, split: Split, path: Path) -> None:
+        elements: list[int] = []
+        passages: list[int] = []
+        element, passage = elements.__getitem__, passages.__getitem__
+        with path.open("rb") as file:
+            while file.peek(1):
+                new_elements, new_passages, rows, settings = pickle.load(file)
+                elements += map(self._elements.number, new_elements)
+                passages += map(self._passages.number, new_passages)
+                for task, (room, accepted, scene, named, prompts, labels) in rows:
+                    cited = scene[0], [*map(element, scene[1])], [*map(passage, scene[2])]
+                    line = to_json((room, accepted, cited, named, prompts, labels))
+                    self._append(_examples_file(split, task), line)
+                for line in settings:
+                    self._append(_settings_file(split), line)
 
     def finish(self, sources: dict[str, Any], rooms: dict[Split, list[str]]) -> None:
+        for name, numbering in ((_ELEMENTS, self._elements), (_PASSAGES, self._passages)):
+            for line in numbering.lines:
+                self._append(name, line)
         self.close()
         content = hashlib.sha256()
         for name in sorted(self._files):
@@ -89,18 +158,6 @@ class TaskWriter(ExitStack):
         )
         (self._path / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
-    def _cite(self, name: str, parts: Parts) -> list[int]:
-        last, numbers = self._last_cited.get(name, (None, []))
-        if parts is last:  # Examples in a row often share a scene.
-            return numbers
-        numbers = []
-        self._last_cited[name] = parts, numbers
-        for part in parts:
-            numbers.append(self._numbers.setdefault(part, self._lines[name]))
-            if numbers[-1] == self._lines[name]:
-                self._append(name, to_json(part))
-        return numbers
-
     def _open(self, name: str) -> BinaryIO:
         (self._path / name).parent.mkdir(exist_ok=True)
         self._files[name] = self.enter_context((self._path / name).open("wb"))
@@ -114,6 +171,8 @@ class TaskWriter(ExitStack):
 
 class _NumberedLines:
     def __init__(self, path: Path) -> None:
+        import numpy as np  # Slow to import, and building has no need of it.
+
         with path.open("rb") as file:
             self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self._ends = np.flatnonzero(np.frombuffer(self._data, np.uint8) == ord("\n"))

@@ -119,4 +119,6 @@ def _obey(turn: Turn, command: Command) -> None:
         turn.targets = tuple(node.id for node in found)
         rule.perform(turn, *found)
         return
-    raise max(refusals, key=lambda refusal: bool(refusal.node), default=Refusal("incomplete"))
+    best = max(refusals, key=lambda refusal: bool(refusal.node), default=Refusal("incomplete"))
+    # A new one, since one that this frame holds would keep it and its callers' frames alive in a cycle.
+    raise Refusal(best.reason, best.node, best.text)

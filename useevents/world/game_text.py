@@ -47,10 +47,13 @@ def game_text_lines(world: World, actor: str, hidden_nodes: Collection[str] = ()
 
 
 def belongings(world: World, holder: Node, subject: str, hidden_nodes: Collection[str] = ()) -> Iterator[str]:
-    items = [item for item in world.children(holder.id) if item.id not in hidden_nodes]
+    items = [world.nodes[item] for item in holder.contents if item not in hidden_nodes]
+    by_edge: dict[str, list[str]] = {}
+    for item in items:
+        by_edge.setdefault(holding_edge(item), []).append(indefinite(item))
     for edge, verb in _HOLDING.items():
-        if names := [indefinite(item) for item in items if holding_edge(item) == edge]:
-            yield f"{subject} {verb} {listed(names)}."
+        if edge in by_edge:
+            yield f"{subject} {verb} {listed(by_edge[edge])}."
 
 
 def close_look(world: World, node: Node) -> list[str]:
@@ -71,9 +74,9 @@ def details(world: World, actor: str, named: Collection[str]) -> Iterator[str]:
     It is all that the Graph says of them but their flags, which are for common sense to supply.
     """
     nodes = [node for node in world.subtree(world[actor].container) if node.label in named]
-    for holder in dict.fromkeys(node_id for node in nodes for node_id in (node.container, node.id)):
-        if holder in world and holder != actor:
-            yield from contents(world, world[holder])
+    for holder_id in {node_id: None for node in nodes for node_id in (node.container, node.id)}:
+        if holder_id != actor and (holder := world.nodes.get(holder_id)) and holder.contents:
+            yield from contents(world, holder)
     for node in nodes:
         if node.attributes:
             yield sentence(f"{Subject(node):is} {listed([*map(plain, node.attributes)])}.")

@@ -48,6 +48,10 @@ class Command(NamedTuple):
 
 def light_command(text: str, actor: Node) -> Command:
     """Read text as LIGHT does. It drops early articles, so "get ship in a bottle" finds no such ship."""
+    return _as_light(text, actor.name)
+
+
+def _as_light(text: str, actor: str) -> Command:
     text = text.replace("“", '"').replace("”", '"')
     if '"' not in text:
         words = [word for at, word in enumerate(text.split()) if at >= _EARLY_WORDS or word not in _ARTICLES]
@@ -55,19 +59,21 @@ def light_command(text: str, actor: Node) -> Command:
         for filler, shorter in _FILLERS:
             text = text.replace(filler, shorter)
         if words[:1] == ["use"] and "with" not in words:
-            text += f" with {actor.name}"
+            text += f" with {actor}"
     return _command(text)
 
 
 def forgiving_commands(text: str, actor: Node) -> Iterator[Command]:
     """The readings to try in turn: as typed, then without articles or a closing full stop."""
-    text = one_line(text)
-    typed = _command(text)
+    return iter(_readings(text, actor.name))
+
+
+@lru_cache(maxsize=1 << 12)
+def _readings(text: str, actor: str) -> tuple[Command, ...]:
+    typed = _command(text := one_line(text))
     if typed.verb == "say":
-        yield typed
-        return
-    yield typed._replace(words=typed.words.lower())
-    yield light_command(text.lower().rstrip(".!"), actor)
+        return (typed,)
+    return Command(typed.verb, typed.words.lower()), _as_light(text.lower().rstrip(".!"), actor)
 
 
 def _command(text: str) -> Command:
@@ -123,14 +129,25 @@ def _all_names(view: str, name: str, label: str, aliases: tuple[str, ...]) -> st
 def nodes_in_words(world: World, actor: Node, text: str) -> Iterator[Node]:
     """Whatever in the room the text could mean, in reach or not."""
     room = world[actor.container]
-    nodes = [*world.subtree(room.id), *(world[way.to] for way in room.exits)]
+    nodes = [*world.subtree(room.id), *[world[way.to] for way in room.exits]]
+    exits = {way.to: way.label for way in room.exits}
+    names = [_all_names(exits.get(node.id, node.name), node.name, node.label, node.aliases) for node in nodes]
+    everything = "\n".join(names)
+    for words in _fragments(text, actor.name):
+        if (query := words.lower()) in everything:
+            likely = [node for node, own in zip(nodes, names, strict=True) if query in own]
+            yield from matches(words, likely, room, forgiving=True)
+        if words == "room":
+            yield room
+
+
+@lru_cache(maxsize=1 << 12)
+def _fragments(text: str, actor: str) -> tuple[str, ...]:
+    """The parts of a text that could be a name."""
     fragments = {
         words: None
-        for command in forgiving_commands(text, actor)
+        for command in dict.fromkeys(_readings(text, actor))
         if command.verb not in ("say", "emote")
         for words in (command.words, *(side for sides in splits(command) for side in sides))
     }
-    for words in fragments:
-        yield from matches(words, nodes, room, forgiving=True)
-        if words == "room":
-            yield room
+    return tuple(fragments)

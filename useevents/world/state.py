@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import count
-from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from useevents.events import Event, one_line
@@ -14,7 +13,7 @@ VOID = "VOID"
 """The container of rooms and of whatever is out of play. It has no node."""
 
 NodeKind = Literal["room", "character", "object"]
-NOTHING: Mapping[str, Any] = MappingProxyType({})
+NOTHING: Mapping[str, Any] = {}
 
 _RESERVED = re.compile("|".join(RESERVED_WORDS))
 
@@ -110,11 +109,11 @@ class World:
 
     def subtree(self, node_id: str) -> Iterator[Node]:
         """A node and all that is in it, depth first."""
-        pending = [node_id]
+        nodes, pending = self.nodes, [node_id]
         while pending:
-            node = self.nodes[pending.pop()]
-            yield node
-            pending.extend(reversed(node.contents))
+            yield (node := nodes[pending.pop()])
+            if node.contents:
+                pending += node.contents[::-1]
 
     def scene(self, room_id: str) -> "World":
         """One room as a world of its own, with namesakes numbered afresh. Its exits lead to empty rooms."""

@@ -30,6 +30,8 @@ def _gist(phrase: str) -> str:
 
 def casts(world: World, actor: Node) -> Iterator[Cast]:
     """Every event whose objects are in the actor's hands or on the floor, requirements met or not."""
+    if not world.events:
+        return
     by_name: dict[str, list[Node]] = {}
     for node in _in_reach(world, actor):
         by_name.setdefault(one_line(node.name).lower(), []).append(node)

@@ -130,11 +130,16 @@ def _bare(name: str) -> str:
 
 def indefinite(node: Node) -> str:
     """A file's "a" is not trusted, since LIGHT's editor gives it to hay and trousers too."""
-    given, name = split_article(node.name)[0] or plain(node.prefix).lower(), _bare(node.name)
-    if node.kind != "object" or given == "the" or _is_proper(node.name, node.kind, node.prefix):
-        return definite(node)
-    article = indefinite_article(name)
-    return f"{'some' if given == 'some' and article != 'the' else article} {name}" if article else name
+    return _indefinite(node.name, node.kind, node.prefix)
+
+
+@lru_cache(maxsize=1 << 14)
+def _indefinite(name: str, kind: str, prefix: str) -> str:
+    given, bare = split_article(name)[0] or plain(prefix).lower(), _bare(name)
+    if kind != "object" or given == "the" or _is_proper(name, kind, prefix):
+        return _definite(name, kind, prefix)
+    article = indefinite_article(bare)
+    return f"{'some' if given == 'some' and article != 'the' else article} {bare}" if article else bare
 
 
 def sentence(text: str) -> str:
