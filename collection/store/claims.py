@@ -5,9 +5,8 @@ import secrets
 import time
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
-
-from pydantic_core import from_json
 
 from useevents.collection.store.database import Database
 from useevents.collection.store.workers import Worker
@@ -32,33 +31,41 @@ class Claim:
     worker_id: int
     provider: str
     sitting_id: int | None
-    payload: dict[str, Any]
+    payload_json: str
     reward_cents: int
     started_at: float
     expires_at: float
     state: Literal["open", "submitted", "expired"]
     instructions_version: int | None
 
+    @cached_property
+    def payload(self) -> dict[str, Any]:
+        """Most who read a claim do not need it."""
+        payload: dict[str, Any] = json.loads(self.payload_json)
+        return payload
 
-def _claim(payload: str, **columns: Any) -> Claim:
-    return Claim(payload=from_json(payload), **columns)
+
+_CLAIMS = (
+    "SELECT id, key, stage, kind, item_id, worker_id, provider, sitting_id, payload AS payload_json, "
+    "reward_cents, started_at, expires_at, state, instructions_version FROM claims"
+)
 
 
 def claim_by_id(db: Database, claim_id: int) -> Claim:
-    return db.records(_claim, "SELECT * FROM claims WHERE id = ?", claim_id)[0]
+    return db.records(Claim, f"{_CLAIMS} WHERE id = ?", claim_id)[0]
 
 
 def claim_by_key(db: Database, worker: Worker, key: str) -> Claim | None:
-    return db.record(_claim, "SELECT * FROM claims WHERE key = ? AND worker_id = ?", key, worker.id)
+    return db.record(Claim, f"{_CLAIMS} WHERE key = ? AND worker_id = ?", key, worker.id)
 
 
 def held_claim(db: Database, worker: Worker, stage: str) -> Claim | None:
-    sql = "SELECT * FROM claims WHERE worker_id = ? AND stage = ? AND state = 'open'"
-    return db.record(_claim, sql, worker.id, stage)
+    sql = f"{_CLAIMS} WHERE worker_id = ? AND stage = ? AND state = 'open'"
+    return db.record(Claim, sql, worker.id, stage)
 
 
 def unfinished_claims_on(db: Database, item_id: int) -> list[Claim]:
-    return db.records(_claim, "SELECT * FROM claims WHERE item_id = ? AND state != 'submitted'", item_id)
+    return db.records(Claim, f"{_CLAIMS} WHERE item_id = ? AND state != 'submitted'", item_id)
 
 
 def held_counts(db: Database, stage: str) -> Counter[str]:

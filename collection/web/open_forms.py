@@ -2,7 +2,6 @@
 
 import hashlib
 from collections import OrderedDict
-from typing import Any
 
 from pydantic import BaseModel
 
@@ -15,8 +14,8 @@ MOST_KEPT = 1000
 
 
 class OpenForm:
-    def __init__(self, form: Form[BaseModel], payload: dict[str, Any]) -> None:
-        self.form, self.payload = form, payload
+    def __init__(self, form: Form[BaseModel], payload_json: str) -> None:
+        self.form, self.payload_json = form, payload_json
         self._latest: tuple[bytes, Checked[BaseModel]] | None = None
 
     def check(self, answers: object, request_body: bytes) -> Checked[BaseModel]:
@@ -34,8 +33,8 @@ class OpenForms:
     def of(self, stage: Stage, claim: Claim) -> OpenForm:
         found = self._kept.pop(claim.key, None)
         # Erasure changes a payload.
-        if found is None or found.payload != claim.payload:
-            found = OpenForm(whole_form(stage, claim), claim.payload)
+        if found is None or found.payload_json != claim.payload_json:
+            found = OpenForm(whole_form(stage, claim), claim.payload_json)
         if not stage.has_steps:
             self._kept[claim.key] = found
         if len(self._kept) > MOST_KEPT:

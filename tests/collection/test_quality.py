@@ -1,3 +1,4 @@
+import json
 import random
 from dataclasses import replace
 from itertools import pairwise
@@ -158,7 +159,7 @@ def test_accepting_every_draft_shows_within_twelve_items_and_care_does_not(check
     shown = {key: planted[0].payload[key] for key in ("narration", "draft")}
     page, ordinary = (
         stages_of(checked)["grounding"].form(claim).page(Frame("key", "/check", "/submit", 60))
-        for claim in (planted[0], replace(planted[0], item_id=1, payload=shown))
+        for claim in (planted[0], replace(planted[0], item_id=1, payload_json=json.dumps(shown)))
     )
     assert page == ordinary
     assert "planted" not in page.casefold()
