@@ -97,13 +97,11 @@ class Database:
                 yield make(**dict(zip(names, row, strict=True)))
 
     def records(self, make: Callable[..., Row], sql: str, *parameters: object) -> list[Row]:
-        cursor = self.connection.execute(sql, parameters)
-        names = [column[0] for column in cursor.description]
-        return [make(**dict(zip(names, row, strict=True))) for row in cursor]
+        return list(self.stream(make, sql, *parameters))
 
     def record(self, make: Callable[..., Row], sql: str, *parameters: object) -> Row | None:
-        row = self.connection.execute(sql, parameters).fetchone()
-        return None if row is None else make(**dict(zip(row.keys(), row, strict=True)))
+        with closing(self.stream(make, sql, *parameters)) as rows:
+            return next(rows, None)
 
     def rows(self, sql: str, *parameters: object) -> list[sqlite3.Row]:
         return self.connection.execute(sql, parameters).fetchall()

@@ -29,12 +29,13 @@ def rebuild_built_in(folder: Path) -> None:
     work = folder.resolve().with_name(f"{folder.resolve().name}.unfinished")
     bold = Schedule(epochs=1, learning_rate=0.003)
     gentle = Schedule(epochs=1, learning_rate=0.001, weight_decay=0.7, seed=1)
+    most, rest = training_events("short", "full"), training_events("more")
     with atomic_folder(folder, FILES) as new:
         if not (work / "first").exists():
             with atomic_folder(work / "first") as first:
-                learn(training_events("short", "full"), BASE, None, bold, work / "first.pt", first)
-        learn(training_events("more"), BASE, work / "first", gentle, work / "second.pt", new)
-        _describe(new, AdapterRecord(name="built-in-1", base=BASE, events=len(training_events())))
+                learn(most, BASE, None, bold, work / "first.pt", first)
+        learn(rest, BASE, work / "first", gentle, work / "second.pt", new)
+        _describe(new, AdapterRecord(name="built-in-1", base=BASE, events=len(most) + len(rest)))
     shutil.rmtree(work)
 
 
