@@ -27,7 +27,7 @@ def write_dataset(divided: Divided, release: Release, sheet: Datasheet, folder: 
     with export_folder(folder, manifest, is_dispensable) as new:
         divided.write_lines(new)
         for name, entries in divided.splits.items():
-            write_parquet([entry.line for entry in entries], new / f"{name}.parquet")
+            write_parquet((entry.line for entry in entries), new / f"{name}.parquet")
         finals = max((entry.finals for entries in divided.splits.values() for entry in entries), default=0)
         columns = ["id", "split", *flat_columns(finals), *_CREDITS, "drafter"]
         columns += [f"{source}_fields" for source in _NOT_BY_WORKERS]

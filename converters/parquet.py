@@ -1,7 +1,7 @@
 """Events as Parquet, and their columns' types as the `datasets` library writes them."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,13 @@ import pyarrow.json
 import pyarrow.parquet
 
 from useevents.events import ROLES, FinalSources, InitialSources, Provenance
+from useevents.parallel import chunks
 
 _ROWS_PER_GROUP = 5000
+_PARSED_TOGETHER = 500
+"""The parser reserves a block's size for each column."""
+_POOL = pa.system_memory_pool()
+"""Arrow's own keeps what has been freed."""
 _TEXT = pa.string()
 _TEXTS = pa.list_(_TEXT)
 _INITIAL = pa.struct({"name": _TEXT, "description": _TEXT, "attributes": _TEXTS})
@@ -47,14 +52,18 @@ PARQUET_SCHEMA = pa.schema(
 )
 
 
-def write_parquet(lines: Sequence[bytes], path: Path) -> None:
+def write_parquet(lines: Iterable[bytes], path: Path) -> None:
     """`lines` are events as JSON lines."""
+    with pyarrow.parquet.ParquetWriter(path, PARQUET_SCHEMA, memory_pool=_POOL) as writer:
+        tables = (_parsed(b"".join(part)) for part in chunks(lines, _PARSED_TOGETHER))
+        for group in chunks(tables, _ROWS_PER_GROUP // _PARSED_TOGETHER):
+            writer.write_table(pa.concat_tables(group).combine_chunks(_POOL))
+
+
+def _parsed(lines: bytes) -> Any:
     parsing = pyarrow.json.ParseOptions(explicit_schema=PARQUET_SCHEMA, unexpected_field_behavior="error")
-    with pyarrow.parquet.ParquetWriter(path, PARQUET_SCHEMA) as writer:
-        for start in range(0, len(lines), _ROWS_PER_GROUP):
-            group = b"".join(lines[start : start + _ROWS_PER_GROUP])
-            one_block = pyarrow.json.ReadOptions(block_size=len(group))
-            writer.write_table(pyarrow.json.read_json(io.BytesIO(group), one_block, parsing))
+    one_block = pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines))
+    return pyarrow.json.read_json(io.BytesIO(lines), one_block, parsing, _POOL)
 
 
 def card_features(fields: Any = PARQUET_SCHEMA) -> list[dict[str, Any]]:

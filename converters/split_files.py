@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,15 +23,28 @@ class Entry(NamedTuple):
     repaired: bool
     finals: int
     digest: str
-    line: bytes
+    head: bytes
+    tail: bytes
+    """The line from its provenance on, which many events have in common."""
     extras: tuple[str, ...]
 
     @classmethod
     def of(cls, event: Event) -> "Entry":
         digest = hashlib.sha256(content_json(event).encode()).hexdigest()[:16]
         line = f"{event.model_dump_json()}\n".encode()
+        cut = line.rindex(b',"provenance":')
+        head, tail = line[:cut], _one_copy(line[cut:])
         finals, extras = len(event.final or ()), tuple(extra.name for extra in event.extras)
-        return cls(Cast.of(event), event.kind, bool(event.repairs), finals, digest, line, extras)
+        return cls(Cast.of(event), event.kind, bool(event.repairs), finals, digest, head, tail, extras)
+
+    @property
+    def line(self) -> bytes:
+        return self.head + self.tail
+
+
+@lru_cache(maxsize=1 << 12)
+def _one_copy(text: bytes) -> bytes:
+    return text
 
 
 @dataclass(frozen=True)
