@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from useevents.converters.names import is_typo
 from useevents.converters.plain_attributes import opposite_of
@@ -24,6 +25,7 @@ _DASH = "[-−–—‐‑]"
 _BULLETED = re.compile(rf"(^|\s){_DASH}\s|\A\s*{_DASH}[^+\n]*(\n\s*{_DASH}[^+\n]*)+\s*\Z")
 
 
+@lru_cache(maxsize=1 << 12)
 def required_attributes(field: str, text: str) -> Attributes:
     attributes = split_attributes(plain_requirements(text))
     if negative := [attribute for attribute in attributes if attribute.startswith("-")]:
@@ -31,7 +33,8 @@ def required_attributes(field: str, text: str) -> Attributes:
     return tuple(dict.fromkeys(map(_flag_spelling, attributes)))
 
 
-def attribute_changes(field: str, text: str, required: Sequence[str]) -> tuple[Attributes, Attributes]:
+@lru_cache(maxsize=1 << 12)
+def attribute_changes(field: str, text: str, required: Attributes) -> tuple[Attributes, Attributes]:
     """The attributes gained and those lost."""
     gained: list[str] = []
     lost: list[str] = []

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
@@ -56,6 +56,19 @@ _KINDS = {kind: kind for kind in KINDS} | {"fail": "failed", "failure": "failed"
 _HELD = {held: held for held in ("primary", "secondary", "either", "both", "none")} | {"nothing": "none"}
 
 
+class CleanLine(NamedTuple):
+    """An event as text, which passes between processes far faster than the record."""
+
+    id: str
+    line: str
+    repaired: bool
+
+
+def clean_line(record: Any) -> CleanLine:
+    event = clean_record(record)
+    return CleanLine(event.id, event.model_dump_json() + "\n", bool(event.repairs))
+
+
 def clean_file(path: Path) -> tuple[list[Event], list[Reject]]:
     events: list[Event] = []
     rejects: list[Reject] = []
@@ -92,7 +105,7 @@ def convert_records(
     for outcome in tracked(mapped(_converted, jobs(), _CHUNK), f"Going through {path.name}", len(rows)):
         row, identifier = under_way.popleft()
         if not isinstance(outcome, Refusal):
-            identifier = outcome.id if isinstance(outcome, Event) else identifier
+            identifier = getattr(outcome, "id", identifier)
             if identifier and taken.setdefault(identifier, row.where) != row.where:
                 outcome = Refusal(f"{taken[identifier]} has the same id; delete one, or give each its own id")
         if isinstance(outcome, Refusal):

@@ -74,6 +74,8 @@ def _is_gone(raw: RawObject) -> bool:
 
 
 def _signed(text: str, sign: str) -> list[str]:
+    if not text:
+        return []
     attributes = split_attributes(text, sign)
     if wrong := [attribute for attribute in attributes if attribute[0] in "+-"]:
         raise Refusal(f"'{wrong[0]}' is listed as {'gained' if sign == '+' else 'lost'}; take out its sign")

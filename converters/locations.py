@@ -38,6 +38,7 @@ _FIXED: dict[Place, re.Pattern[str]] = {
         r"|unchanged|no change|not moved|where it was"
     ),
 }
+_USUAL = {"in room": Location(place="room"), "held by actor": Location(place="held")}
 _RELATIVE: list[tuple[Place, re.Pattern[str]]] = [
     ("original", re.compile(rf"(?:(?:in|at|to) )?(?:original|initial|previous) {_SPOT} (?:of |as )?(.+)")),
     ("original", re.compile(rf"(?:(?:in|at|to) )?(.+) (?:original|initial|previous) {_SPOT}")),
@@ -113,8 +114,8 @@ class Scene:
         whole = " ".join(typed)
         filler = _FILLER.match(whole)
         text = whole[filler.end() :] if filler else whole
-        if text == "in room":
-            return {Location(place="room")}
+        if text in _USUAL:
+            return {_USUAL[text]}
         relations = [(place, match[1]) for place, pattern in _RELATIVE if (match := pattern.fullmatch(text))]
         is_hollow = not _HOLLOW.isdisjoint(nouns(whole)[:1])
         for exact in (True, False):

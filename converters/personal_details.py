@@ -42,14 +42,16 @@ def details_in(record: BaseModel) -> list[Detail]:
     return personal_details("\n|\n".join(texts_of(record)))
 
 
-def texts_of(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, BaseModel):
-        yield from texts_of([part for field, part in vars(value).items() if field not in _NOT_TYPED])
-    elif isinstance(value, tuple | list):
-        for part in value:
-            yield from texts_of(part)
+def texts_of(value: Any) -> list[str]:
+    texts, pending = [], [value]
+    while pending:
+        if isinstance(value := pending.pop(), str):
+            texts.append(value)
+        elif isinstance(value, (tuple, list)):
+            pending += value
+        elif value is not None and isinstance(value, BaseModel):
+            pending += [part for field, part in vars(value).items() if field not in _NOT_TYPED]
+    return texts[::-1]
 
 
 def personal_details(text: str) -> list[Detail]:

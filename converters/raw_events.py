@@ -150,7 +150,9 @@ def raw_initials(fields: Mapping[str, Any]) -> dict[Role, RawObject]:
 
 def raw_object(field: str, value: Any) -> RawObject:
     parts = _unpacked(field, value)
-    thing = RawObject(*(text_of(f"{field}.{part}", parts.get(part)) for part in _OBJECT_FIELDS))
+    thing = RawObject(
+        *[text_of(f"{field}.{part}", parts[part]) if part in parts else "" for part in _OBJECT_FIELDS]
+    )
     if one_line(thing.name).upper() in (("", "N/A", "-", "{}") if field in ROLES else ("",)):
         raise Refusal(f"{field} has no name")
     if field in ROLES and (thing.location or thing.key or thing.gained):

@@ -269,17 +269,20 @@ def assemble_event(event_id: str, narration: Narration, grounding: Grounding) ->
     )
 
 
-def split_event(event: Event) -> tuple[Narration, Grounding]:
-    """The two stages' records that would assemble to this event."""
+def narration_of_event(event: Event) -> Narration:
     things = {role: Thing(name=o.name, description=o.description) for role, o in event.objects.items()}
-    narration = Narration(
+    return Narration(
         kind=event.kind,
         primary=things["primary"],
         secondary=things.get("secondary"),
         phrase=event.phrase,
         narration=event.narration,
     )
-    return narration, Grounding(
+
+
+def split_event(event: Event) -> tuple[Narration, Grounding]:
+    """The two stages' records that would assemble to this event."""
+    return narration_of_event(event), Grounding(
         held=event.held,
         alternate=event.alternate,
         external=event.external,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
 
 MOST_HELPERS = 3
-QUEUED_FOR_EACH = 3
+QUEUED_FOR_EACH = 4
 MOST_AHEAD = 20
 FEWEST_CHUNKS = 5
 """With fewer, the work is done before a helper could start."""

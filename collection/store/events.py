@@ -25,6 +25,12 @@ def save_event(db: Database, item_id: int, grounding_id: int | None, event: Even
     )
 
 
+def save_imported_event(db: Database, item_id: int, record: str) -> None:
+    """`record` is an event as JSON. It takes the id of its item."""
+    sql = "INSERT INTO events SELECT id, NULL, json_set(?, '$.id', event_id) FROM items WHERE id = ?"
+    db.execute(sql, record, item_id)
+
+
 def has_imported_event(db: Database, item_id: int) -> bool:
     return db.exists("SELECT 1 FROM events WHERE item_id = ? AND grounding_id IS NULL", item_id)
 

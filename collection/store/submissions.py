@@ -113,14 +113,14 @@ def add_submission(db: Database, claim: Claim, item_id: int | None, record: Base
     )
 
 
-def add_imported_narration(db: Database, item_id: int, narration: Narration) -> int:
+def add_imported_narration(db: Database, item_id: int, kind: str, record: str) -> int:
     return db.insert(
         "submissions",
         stage="narration",
-        kind=narration.kind,
+        kind=kind,
         item_id=item_id,
         submitted_at=time.time(),
-        record=narration.model_dump_json(),
+        record=record,
     )
 
 

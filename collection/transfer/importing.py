@@ -1,31 +1,27 @@
 """Bringing narrations and events from elsewhere into a study."""
 
-import hashlib
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import TypeVar
 
-from useevents.collection.store.events import save_event
+from useevents.collection.store.events import save_imported_event
 from useevents.collection.store.extras import add_extras
-from useevents.collection.store.items import item_by_id, was_imported
+from useevents.collection.store.items import was_imported
 from useevents.collection.store.submissions import add_imported_narration
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.items import new_item, refresh_item
-from useevents.collection.workflow.personal_details import flag_personal_details
+from useevents.collection.workflow.personal_details import flag_details
 from useevents.collection.workflow.reviews import decide
-from useevents.converters.imports import Told
-from useevents.events import Event, Narration, content_json, split_event
+from useevents.converters.imports import Ready, Told, made_ready
+from useevents.events import Event, Narration
 from useevents.parallel import chunks
 
 BATCH = 1000
 # Longer than SQLite's longest sleep between tries for the write lock, so that a waiting server gets it.
 REST_SECONDS = 0.12
 T = TypeVar("T")
-
-# Whatever another source calls its workers may be their real ids.
-_UNCREDITED = {"narrator": None, "grounder": None, "provenance": None, "extras": ()}
 
 
 def import_work(
@@ -38,7 +34,7 @@ def import_work(
     """Counts `narrations`, `events`, and `repeats` of earlier imports, which are skipped."""
     counts: Counter[str] = Counter()
     work: Iterable[Told | Event] = chain((Told(name, told, ()) for name, told in narrations), events)
-    for batch in batches(work):
+    for batch in batches(map(made_ready, work)):
         counts += import_batch(study, batch, approve)
     return counts
 
@@ -53,18 +49,17 @@ def batches(work: Iterable[T]) -> Iterator[list[T]]:
         ended = time.monotonic()
 
 
-def import_batch(study: Study, work: Sequence[Told | Event], approve: bool) -> Counter[str]:
+def import_batch(study: Study, work: Sequence[Ready], approve: bool) -> Counter[str]:
     counts: Counter[str] = Counter()
     added = {}
     with study.transaction():
         for one in work:
-            narration = split_event(one)[0] if isinstance(one, Event) else one.narration
-            if was_imported(study, digest := _digest(narration, one if isinstance(one, Event) else None)):
+            if was_imported(study, one.digest):
                 counts["repeats"] += 1
                 continue
-            counts["events" if isinstance(one, Event) else "narrations"] += 1
-            item_id = new_item(study, narration.kind, one.id, digest)
-            added[item_id] = _fill(study, item_id, narration, one)
+            counts["events" if one.event else "narrations"] += 1
+            item_id = new_item(study, one.kind, one.id, one.digest)
+            added[item_id] = _fill(study, item_id, one)
         if added and approve:
             decide(study, list(added.values()), "approved", "Imported by the researcher.", automatic=True)
         for item_id in () if approve else added:  # A decision does this itself.
@@ -72,23 +67,12 @@ def import_batch(study: Study, work: Sequence[Told | Event], approve: bool) -> C
     return counts
 
 
-def import_digest(work: Narration | Event) -> str:
-    return _digest(split_event(work)[0], work) if isinstance(work, Event) else _digest(work, None)
-
-
-def _digest(narration: Narration, event: Event | None) -> str:
-    return hashlib.sha256(
-        (narration.model_dump_json() + (content_json(event) if event else "")).encode()
-    ).hexdigest()
-
-
-def _fill(study: Study, item_id: int, narration: Narration, work: Told | Event) -> int:
+def _fill(study: Study, item_id: int, work: Ready) -> int:
     """Returns the submission's id."""
-    submission_id = add_imported_narration(study, item_id, narration)
-    flag_personal_details(study, submission_id, work if isinstance(work, Event) else narration)
+    submission_id = add_imported_narration(study, item_id, work.kind, work.narration)
+    flag_details(study, submission_id, work.details)
     if work.extras:
         add_extras(study, submission_id, work.extras)
-    if isinstance(work, Event):
-        own_id = item_by_id(study, item_id).event_id
-        save_event(study, item_id, None, work.model_copy(update={"id": own_id, **_UNCREDITED}))
+    if work.event:
+        save_imported_event(study, item_id, work.event)
     return submission_id

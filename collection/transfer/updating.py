@@ -8,16 +8,15 @@ from useevents.collection.store.events import usable_event
 from useevents.collection.store.extras import extras_of_event
 from useevents.collection.store.items import event_ids
 from useevents.collection.study.folder import Study
-from useevents.collection.transfer.importing import batches, import_batch, import_digest
+from useevents.collection.transfer.importing import batches, import_batch
 from useevents.collection.workflow.edits import earlier_versions, editable, find_item, save_edit
 from useevents.converters.cleanup import refusing_invalid
 from useevents.converters.columns import Columns
 from useevents.converters.editing import changed_cells
 from useevents.converters.extras import EXTRA_PREFIX, extras_in, without_extras
-from useevents.converters.imports import Known, Told, import_outcomes, narration_or_event
+from useevents.converters.imports import Known, Ready, import_outcomes, ready_work
 from useevents.converters.refusal import Refusal, Reject, Rejects
 from useevents.converters.revisions import is_unchanged, revised
-from useevents.events import Event
 
 
 def import_file(
@@ -25,7 +24,7 @@ def import_file(
 ) -> tuple[Counter[str], Rejects]:
     """Counts as `import_work` does, and `updated`, `stale` and `dropped`. A change needs `update`."""
     counts, rejects = Counter[str](), Rejects()
-    for batch in batches(import_outcomes(path, columns, event_ids(study), only_known=update)):
+    for batch in batches(import_outcomes(path, columns, ready_work, event_ids(study), only_known=update)):
         with study.transaction():
             for one in batch:
                 if isinstance(one, Reject):
@@ -35,7 +34,7 @@ def import_file(
                         counts.update(_import(study, one, update))
                     except Refusal as refusal:
                         rejects.add(Reject(one.id, str(refusal), one.row.where, one.row.record))
-            counts += import_batch(study, [one for one in batch if isinstance(one, Event | Told)], approve)
+            counts += import_batch(study, [one for one in batch if isinstance(one, Ready)], approve)
     return counts, rejects
 
 
@@ -49,8 +48,7 @@ def _import(study: Study, known: Known, update: bool) -> list[str]:
         return ["repeats"]
     if item.import_digest:
         with suppress(Refusal):  # The file that it first came from, whatever cleanup made of that.
-            read = narration_or_event(record)
-            if import_digest(read if isinstance(read, Event) else read[1]) == item.import_digest:
+            if ready_work(record).digest == item.import_digest:
                 return ["repeats"]
     target = editable(study, item.id)
     after, is_stale = revised(record, earlier_versions(study, target))

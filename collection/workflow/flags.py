@@ -7,8 +7,9 @@ from useevents.collection.store.flags import raise_flag
 from useevents.collection.store.submissions import submission_by_id
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.near_duplicates import find_and_index
-from useevents.collection.workflow.personal_details import flag_personal_details
+from useevents.collection.workflow.personal_details import flag_details
 from useevents.converters.names import stems, words
+from useevents.converters.personal_details import details_in
 from useevents.events import Grounding, Narration
 
 PASTED_CHARACTERS = 40
@@ -40,7 +41,7 @@ def flag_submission(study: Study, submission_id: int, record: object) -> None:
     settings = study.settings.quality
     if not isinstance(record, Narration | Grounding):
         return
-    flag_personal_details(study, submission_id, record)
+    flag_details(study, submission_id, details_in(record))
     if not settings.flags:
         return
     submission = submission_by_id(study, submission_id)

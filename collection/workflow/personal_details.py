@@ -1,7 +1,5 @@
 """Personal details in an event: flagged when they come in, and held back until mended or cleared."""
 
-from pydantic import BaseModel
-
 from useevents.collection.store.false_alarms import PERSONAL_DETAILS, add_false_alarms, false_alarms_of
 from useevents.collection.store.flags import raise_flag
 from useevents.collection.study.folder import Study
@@ -12,8 +10,8 @@ from useevents.events import Event
 DETAILS_SHOWN = 5
 
 
-def flag_personal_details(study: Study, submission_id: int, record: BaseModel) -> None:
-    if details := details_in(record):
+def flag_details(study: Study, submission_id: int, details: list[Detail]) -> None:
+    if details:
         raise_flag(study, submission_id, PERSONAL_DETAILS, f"It may hold: {describe_details(details)}.")
 
 

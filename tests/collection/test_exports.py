@@ -7,6 +7,7 @@ from tests.support.datasets import command, events
 from tests.support.events import final, make_event
 from tests.support.releases import unpack_release
 from tests.support.studies import configure, do, make_study
+from useevents.collection.store.events import usable_items
 from useevents.collection.store.flags import flags_on
 from useevents.collection.study.folder import Study
 from useevents.collection.transfer.importing import import_work
@@ -36,6 +37,14 @@ def test_splits_stay_as_a_study_grows_and_its_seed_changes_unless_asked(study, f
     exported(study, "--afresh")
     assert not first.items() <= homes(folder).items()
     assert "cannot be compared" in capsys.readouterr().err
+
+
+def test_an_imported_event_whose_id_is_taken_is_stored_under_its_new_one(study):
+    told = make_event(id='“theirs” "1"', phrase="whet the émeri")
+    import_work(study, [], [make_event(id=told.id), told])
+    first, second = (item.event for item in usable_items(study))
+    assert first.id == told.id
+    assert second == told.model_copy(update={"id": f"{study.id}-000002"})
 
 
 def test_an_edit_cannot_bring_a_held_out_object_into_train(study, folder, capsys):

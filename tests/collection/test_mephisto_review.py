@@ -178,3 +178,5 @@ def test_a_unit_has_its_assignments_data_without_a_file_of_its_own(study):
         units = browser.get_units_for_task_name("narration")
         assert [unit.get_assignment_data().shared for unit in units] == [{"stage": "narration"}] * 3
     assert not list(study.folder.rglob("assign_data.json"))
+    in_runs = study.folder.glob("mephisto/data/runs/*/*/*")
+    assert {path.name for path in in_runs if path.is_dir()} <= {"build", "reservations"}

@@ -47,6 +47,22 @@ def test_a_million_styled_empty_cells_cost_little(tmp_path):
     ]
 
 
+def test_inline_text_stays_text_however_it_is_written(tmp_path):
+    texts = [
+        "<t>007</t>",
+        '<t xml:space="preserve"> a &lt;b&gt; &amp; 5%b </t>',
+        "<t></t>",
+        "<r><t>ri</t></r><r><rPr><b/></rPr><t>ch</t></r>",
+    ]
+    cells = [
+        f'<c r="{at}4" t="inlineStr"><is>{text}</is></c>' for at, text in zip("ABCD", texts, strict=True)
+    ]
+    row = f'<row r="4">{"".join(cells)}</row></sheetData>'
+    path = workbook_with(tmp_path / "a.xlsx", lambda xml: xml.replace("</sheetData>", row))
+    [grid] = workbook_sheets(path).values()
+    assert grid[-1] == ("row 4", ["007", "a <b> & 5%b", "", "rich"])
+
+
 def test_an_empty_cell_keeps_the_place_of_those_that_give_none(tmp_path):
     def unplaced(xml):
         return re.sub(r'<c r="C(\d)"', r'<c r="B\1"/><c', xml)

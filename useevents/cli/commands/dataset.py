@@ -19,7 +19,7 @@ def clean(raw: Path, output: Path, mapped: tuple[str, ...]) -> None:
 
     RAW is JSON, CSV or xlsx. Refused records go to <EVENTS stem>.rejects.jsonl with their reasons.
     """
-    from useevents.converters.cleanup import clean_record, convert_records
+    from useevents.converters.cleanup import clean_line, convert_records
     from useevents.converters.columns import Columns
     from useevents.converters.refusal import Reject, Rejects
     from useevents.files import atomic_file
@@ -30,12 +30,12 @@ def clean(raw: Path, output: Path, mapped: tuple[str, ...]) -> None:
     columns, counts = Columns(mapped), Counter[str]()
     rejects = Rejects()
     with atomic_file(output) as events, working("Cleaning"):
-        for _, outcome in convert_records(raw, clean_record, columns):
+        for _, outcome in convert_records(raw, clean_line, columns):
             if isinstance(outcome, Reject):
                 rejects.add(outcome)
             else:
-                events.write(outcome.model_dump_json() + "\n")
-                counts.update(kept=1, repaired=bool(outcome.repairs))
+                events.write(outcome.line)
+                counts.update(kept=1, repaired=outcome.repaired)
         rejects.save(rejects_path)
         if not counts["kept"]:
             raise rejects.nothing_read(raw, rejects_path)
