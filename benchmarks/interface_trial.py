@@ -75,9 +75,7 @@ class Trial(ExitStack):
     @property
     def fresh_study(self):
         """Opened once, so that an upgrade of a study that was kept is not timed."""
-        # Mephisto writes a folder for each piece of work, which nothing reads and which take minutes to copy.
-        without_those = shutil.ignore_patterns("NO_PROJECT")
-        with Study(shutil.copytree(self.inputs.study, self.new, ignore=without_those)) as study:
+        with Study(shutil.copytree(self.inputs.study, self.new)) as study:
             os.sync()  # Or the command's first commit would wait for the copy to reach the disk.
             return study.folder
 

@@ -42,7 +42,7 @@ from useevents.events import (
     content_json,
     one_line,
 )
-from useevents.parallel import mapped
+from useevents.parallel import Started, head_start, mapped
 from useevents.progress import tracked
 from useevents.world.simulation import execution_problems
 
@@ -90,7 +90,17 @@ def convert_records(
 
     `instead` may choose another conversion by a record's id. Conversions may run in other processes.
     """
-    rows = EventRows(path, columns)
+    with head_start(convert, path) as started:
+        yield from _outcomes(EventRows(path, columns), path.name, convert, instead, started)
+
+
+def _outcomes(
+    rows: EventRows,
+    name: str,
+    convert: Convert[T],
+    instead: Callable[[str | None], Convert[T] | None],
+    started: Started,
+) -> Iterator[tuple[Row, T | Reject]]:
     under_way: deque[tuple[Row, str | None]] = deque()
     taken: dict[str, str] = {}
 
@@ -102,7 +112,7 @@ def convert_records(
             under_way.append((row, identifier))
             yield row.problem or (instead(identifier) or convert, marshal.dumps(record))
 
-    for outcome in tracked(mapped(_converted, jobs(), _CHUNK), f"Going through {path.name}", len(rows)):
+    for outcome in tracked(mapped(_converted, jobs(), _CHUNK, started), f"Going through {name}", len(rows)):
         row, identifier = under_way.popleft()
         if not isinstance(outcome, Refusal):
             identifier = getattr(outcome, "id", identifier)
@@ -126,7 +136,11 @@ def _converted(job: _Job[T]) -> T | Refusal:
 
 def clean_record(record: Any) -> Event:
     """A raw event made clean; a clean one as it is. Raises a Refusal that gives the reason."""
-    fields = event_fields(record)
+    return clean_fields(record, event_fields(record))
+
+
+def clean_fields(record: Any, fields: Mapping[str, Any]) -> Event:
+    """The same, for a caller that has the record's `event_fields` already."""
     is_clean = "format_version" in fields
     with refusing_invalid():
         event = _already_clean(without_extras(record)) if is_clean else repair_event(_from_raw(fields))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from useevents.converters.cleanup import (
     Convert,
-    clean_record,
+    clean_fields,
     convert_records,
     read_kind,
     record_id,
@@ -104,7 +104,7 @@ def narration_or_event(record: Any) -> Event | tuple[str | None, Narration]:
     fields = event_fields(record)
     grounding = (fields.get(name) for name in ("format_version", "external", "final"))
     if any(answer and not (isinstance(answer, str) and is_no_answer(answer)) for answer in grounding):
-        return clean_record(record)
+        return clean_fields(record, fields)
     objects = raw_initials(fields)
     if any(split_attributes(raw.attributes) for raw in objects.values()):
         raise Refusal("it has attributes, so it is an event; give it external and final too")

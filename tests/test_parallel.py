@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from useevents import parallel
-from useevents.parallel import meanwhile
+from useevents.parallel import head_start, mapped, meanwhile
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +41,17 @@ def test_an_interruption_does_not_wait_for_the_helpers(tmp_path):
     with pytest.raises(KeyboardInterrupt), meanwhile(meet, [job, job]):
         wait_for(job[0])
         raise KeyboardInterrupt
+    assert not multiprocessing.active_children()
+
+
+def test_helpers_start_early_for_a_large_file_only_and_then_do_the_work(tmp_path):
+    (path := tmp_path / "file").write_bytes(b"small")
+    with head_start(abs, path):
+        assert not multiprocessing.active_children()
+    path.write_bytes(bytes(2 << 20))
+    with head_start(abs, path) as started:
+        assert multiprocessing.active_children()
+        assert list(mapped(abs, range(-9, 0), 1, started)) == [*range(9, 0, -1)]
     assert not multiprocessing.active_children()
 
 

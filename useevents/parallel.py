@@ -10,7 +10,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from useevents.errors import UserError
 
@@ -22,10 +23,12 @@ QUEUED_FOR_EACH = 4
 MOST_AHEAD = 20
 FEWEST_CHUNKS = 5
 """With fewer, the work is done before a helper could start."""
+_LARGE_BYTES = 1 << 20
 _OBJECTS_BETWEEN_RARE_COLLECTIONS = 2_000_000
 
 T = TypeVar("T")
 R = TypeVar("R")
+Started: TypeAlias = "ProcessPoolExecutor | None"
 _helpers = 0
 
 
@@ -45,18 +48,35 @@ def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield chunk
 
 
-def mapped(function: Callable[[T], R], items: Iterable[T], chunk_size: int) -> Iterator[R]:
+@contextmanager
+def head_start(function: Callable[..., object], source: Path | None) -> Iterator[Started]:
+    """If `source` is large, helpers that import `function` while the caller reads it."""
+    if not (_helpers and source and source.is_file() and source.stat().st_size > _LARGE_BYTES):
+        yield None
+        return
+    with _pool(None) as pool:
+        with _interrupts_held():
+            for _ in range(_helpers):
+                pool.submit(callable, function)
+        yield pool
+
+
+def mapped(
+    function: Callable[[T], R], items: Iterable[T], chunk_size: int, started: Started = None
+) -> Iterator[R]:
     """As `map`, with other processes taking some chunks. All that goes in and out must pickle."""
     parts = chunks(items, chunk_size)
     first = list(islice(parts, FEWEST_CHUNKS))
     if not _helpers or len(first) < FEWEST_CHUNKS:
         yield from map(function, chain.from_iterable(chain(first, parts)))
         return
-    yield from _shared(function, chain(first, parts))
+    yield from _shared(function, chain(first, parts), started)
 
 
 @contextmanager
-def meanwhile(function: Callable[[T], R], jobs: Sequence[T], *, share: bool = True) -> Iterator[Iterator[R]]:
+def meanwhile(
+    function: Callable[[T], R], jobs: Sequence[T], started: Started = None, *, share: bool = True
+) -> Iterator[Iterator[R]]:
     """As `map`, for a few long jobs that helpers start on while the caller does other work.
 
     The caller takes those that are left when it asks for the results.
@@ -83,7 +103,7 @@ def meanwhile(function: Callable[[T], R], jobs: Sequence[T], *, share: bool = Tr
             yield own.pop(at) if at in own else future.result()
 
     # A process pool would queue jobs ahead, and those cannot be taken back.
-    with _pool() as pool, ThreadPoolExecutor(_helpers) as dealers:
+    with _pool(started) as pool, ThreadPoolExecutor(_helpers) as dealers:
         futures = [dealers.submit(elsewhere, job) for job in jobs]
         try:
             yield results()
@@ -112,12 +132,14 @@ def rare_collections() -> Iterator[None]:
 
 
 @contextmanager
-def _pool() -> Iterator["ProcessPoolExecutor"]:
+def _pool(started: Started) -> Iterator["ProcessPoolExecutor"]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import get_context
 
     # Not forked: the caller has threads, and perhaps an open database.
-    pool = ProcessPoolExecutor(_helpers, get_context("spawn"), _start_helper, (gc.get_threshold(),))
+    pool = started or ProcessPoolExecutor(
+        _helpers, get_context("spawn"), _start_helper, (gc.get_threshold(),)
+    )
     try:
         with pool:
             yield pool
@@ -125,11 +147,11 @@ def _pool() -> Iterator["ProcessPoolExecutor"]:
         raise UserError("A helper process was killed, perhaps for want of memory. Run it again.") from None
 
 
-def _shared(function: Callable[[T], R], parts: Iterable[list[T]]) -> Iterator[R]:
+def _shared(function: Callable[[T], R], parts: Iterable[list[T]], started: Started) -> Iterator[R]:
     from concurrent.futures import Future
 
     ahead: deque[Future[list[R]]] = deque()
-    with _pool() as pool:
+    with _pool(started) as pool:
         for chunk in parts:
             if sum(not one.done() for one in ahead) < QUEUED_FOR_EACH * _helpers:
                 with _interrupts_held():
@@ -169,5 +191,5 @@ def _start_helper(threshold: tuple[int, int, int]) -> None:
             os._exit(1)
 
     gc.set_threshold(*threshold)
-    atexit.register(gc.freeze)  # Its parent waits for it to end.
+    atexit.register(os._exit, 0)  # Or its parent would wait while it frees each object.
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -10,7 +10,7 @@ from useevents.converters.split_files import dataset_version
 from useevents.errors import UserError
 from useevents.events import Event
 from useevents.files import atomic_folder, staging_folder
-from useevents.parallel import meanwhile, rare_collections
+from useevents.parallel import Started, head_start, meanwhile, rare_collections
 from useevents.progress import note, shared_bar
 from useevents.training.tasks.catalogue import PAPER_EXAMPLES, SPLITS, TASKS, BuiltIn, Split
 from useevents.training.tasks.event_questions import stagings
@@ -62,6 +62,19 @@ def build_tasks(
     output = Path(output)
     if examples is not None and not len(TASKS) <= examples <= MAX_EXAMPLES:
         raise UserError(f"Cannot build {examples:,} examples. Ask for {len(TASKS)} to {MAX_EXAMPLES:,}.")
+    with head_start(pack, Path(events, "train.jsonl") if events else None) as started:
+        return _build_folder(output, events, light, built_in_rooms, examples, seed, started)
+
+
+def _build_folder(
+    output: Path,
+    events: str | Path | None,
+    light: Sequence[str | Path],
+    built_in_rooms: BuiltIn | None,
+    examples: int | None,
+    seed: int,
+    started: Started,
+) -> TaskFolder:
     if events is None:
         note("No --events: using the model-written starter events.")
     event_splits = read_events(Path(events) if events else None, seed)
@@ -97,7 +110,7 @@ def build_tasks(
     own, actions = training_shards(train)
     shared = [actions, *(shard._replace(trained_on=trained_on) for shard in held_out)]
     with atomic_folder(output, TASK_FILES) as folder, TaskWriter(folder) as writer:
-        tallies = _build(own, shared, writer, output)
+        tallies = _build(own, shared, writer, output, started)
         sources = {
             "seed": seed,
             "light": [file.name for file in files],
@@ -112,7 +125,9 @@ def build_tasks(
     return TaskFolder(output)
 
 
-def _build(own: Shard, shared: Sequence[Shard], writer: TaskWriter, output: Path) -> dict[Split, Tally]:
+def _build(
+    own: Shard, shared: Sequence[Shard], writer: TaskWriter, output: Path, started: Started
+) -> dict[Split, Tally]:
     total = sum(sum(shard.quotas.values()) for shard in (own, *shared))
 
     def write(task: str, question: Question) -> None:
@@ -122,7 +137,7 @@ def _build(own: Shard, shared: Sequence[Shard], writer: TaskWriter, output: Path
     with (
         staging_folder(output.resolve()) as scratch,
         shared_bar("Building examples", total, scratch / "count") as count,
-        meanwhile(partial(pack, scratch, count), shared, share=total > FEWEST_TO_SHARE) as packed,
+        meanwhile(partial(pack, scratch, count), shared, started, share=total > FEWEST_TO_SHARE) as packed,
     ):
         tallies = {own.split: own.fill(write, Random(own.stream))}
         for shard, (tally, path) in zip(shared, packed, strict=True):

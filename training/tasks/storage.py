@@ -29,6 +29,7 @@ _ELEMENTS = "elements.jsonl"
 _PASSAGES = "passages.jsonl"
 TASK_FILES = (MANIFEST, _ELEMENTS, _PASSAGES, "examples/*.*.jsonl", "settings/*.jsonl")
 _PACKED_TOGETHER = 2000
+_MOST_REMEMBERED = 1 << 16
 
 
 Parts = tuple[Element, ...] | tuple[Passage, ...]
@@ -60,6 +61,7 @@ class _Numbering:
     def __init__(self) -> None:
         self.lines: dict[bytes, int] = {}
         self._numbers: dict[Element | Passage, int] = {}
+        """Only to save writing a part as JSON again."""
         self._last: Parts = ()
         self._last_numbers: list[int] = []
 
@@ -68,6 +70,8 @@ class _Numbering:
 
     def cite(self, parts: Parts) -> list[int]:
         if parts is not self._last:  # Examples in a row often share a scene.
+            if len(self._numbers) > _MOST_REMEMBERED:
+                self._numbers.clear()
             numbers: list[Any] = [*map(self._numbers.get, parts)]
             while None in numbers:
                 at = numbers.index(None)
