@@ -67,7 +67,8 @@ def import_outcomes(
     def instead(identifier: str | None) -> Convert[T | dict[str, Any]] | None:
         return dict if identifier and identifier in known_ids else _refuse_new if only_known else None
 
-    for row, outcome in convert_records(path, convert, columns, instead):
+    either: Convert[T | dict[str, Any]] = convert
+    for row, outcome in convert_records(path, either, columns, instead):
         yield Known(str(record_id(outcome)), outcome, row) if isinstance(outcome, dict) else outcome
 
 

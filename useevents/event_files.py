@@ -19,7 +19,7 @@ def load_events(path: str | Path) -> Iterator[Event]:
     """The events of a file written by `clean`, `split` or `export`."""
     for number, line in numbered_lines(Path(path)):
         try:
-            event = Event.model_validate_json(line)
+            event: Event | None = Event.model_validate_json(line)
         except ValueError:
             event = None
         if event is None or "format_version" not in event.model_fields_set:

@@ -46,7 +46,7 @@ class Tally(NamedTuple):
 
 def _lazy_scene(setting: Setting) -> Callable[[], Scene]:
     """Many settings have nothing to ask, and an event has a scene of its own."""
-    scene = None
+    scene: Scene | None = None
 
     def made() -> Scene:
         nonlocal scene
@@ -97,7 +97,8 @@ class SplitBuilder:
         # An update task brings its narration task with it.
         misses = {task: 0 for task in self._quotas if TASKS[task].group != "narration"}
         rounds = max((self._quota(task) // _tries(task) for task in misses), default=0)
-        ahead, narrowed_to = settings(self._places, self._random), None
+        ahead = settings(self._places, self._random)
+        narrowed_to: list[str] | None = None
         for number in count(1):
             unfilled = [task for task, missed in misses.items() if missed < PATIENCE and self._lacks(task)]
             if unfilled != narrowed_to and PROSE_TASKS.keys() >= set(unfilled):
