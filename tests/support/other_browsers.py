@@ -38,7 +38,12 @@ class WebKit(Browser):
         self._call("url", url=url)
 
     def click(self, selector):
-        self._call(f"element/{self.wait_for(selector)}/click")
+        def clicked():
+            # The driver refuses, and does nothing, until the element can be clicked.
+            with suppress(HTTPError):
+                return self._call(f"element/{self.wait_for(selector)}/click") is None
+
+        wait_until(clicked)
 
     def type(self, selector, text):
         self._call(f"element/{self.wait_for(selector)}/value", text=text)

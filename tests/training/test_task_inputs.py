@@ -17,6 +17,7 @@ from useevents.training.tasks.recipes import RECIPES
 from useevents.training.tasks.rendering import render_input
 from useevents.training.tasks.scenes import Setting, Step, model_input, named_in, scene_of, step_of
 from useevents.world.actions import act
+from useevents.world.nodes import new_object
 from useevents.world.vocabulary import RESERVED_WORDS
 
 HISTORY = (
@@ -109,6 +110,15 @@ def test_the_objects_acted_on_outlast_everything_else(budget):
     about = [line for line in live("put cheese in churn").split("\n") if line.startswith(("cheese", "churn"))]
     lines = live("put cheese in churn", budget=budget).split("\n")
     assert {*about, "maid IS_CARRYING cheese"} <= set(lines)
+
+
+def test_the_player_outlasts_namesakes_of_what_is_acted_on():
+    world = dairy().copy()
+    for number in range(9):
+        world.add(new_object(f"spare {number}", "ladle", world["maid"].container, attributes=["gettable"]))
+    fit = {"budget": 64, "count_tokens": bart_counter()}
+    lines = model_input(world, "maid", (), "get ladle", predict="update", graph=True, **fit).split("\n")
+    assert {"maid IS_INSIDE dairy", "ladle IS_INSIDE dairy", "ladle IS_GETTABLE true"} <= set(lines)
 
 
 def test_without_the_graph_a_small_budget_keeps_the_line_that_lists_the_object():

@@ -24,6 +24,8 @@ class Relevance(IntEnum):
     NAMED_PROPERTY = auto()
     PLAYER_PLACE = auto()
     PLAYER_PROPERTY = auto()
+    ALIKE_PLACE = auto()
+    ALIKE_PROPERTY = auto()
     NAMED_PROSE = auto()
     NAMED_LISTING = auto()
     DETAIL = auto()
@@ -42,6 +44,8 @@ class Relevance(IntEnum):
 Tier = tuple[Relevance, Relevance, Relevance]
 """The relevance of an element's place, properties and prose."""
 _NAMED: Tier = (Relevance.NAMED_PLACE, Relevance.NAMED_PROPERTY, Relevance.NAMED_PROSE)
+_ALIKE: Tier = (Relevance.ALIKE_PLACE, Relevance.ALIKE_PROPERTY, Relevance.NAMED_PROSE)
+"""What an action could mean, but does not spell out: "big robes" and "robe #2", for "drop robe"."""
 _PLAYER: Tier = (Relevance.PLAYER_PLACE, Relevance.PLAYER_PROPERTY, Relevance.NEAR_PROSE)
 _NEAR: Tier = (Relevance.NEAR_PLACE, Relevance.NEAR_PROPERTY, Relevance.NEAR_PROSE)
 _FAR: Tier = (Relevance.PLACE, Relevance.PROPERTY, Relevance.FAR_PROSE)
@@ -64,7 +68,7 @@ def render_input(
     lines = _history_lines(history, graph)
     past = len(lines)
     if graph:
-        lines += _graph_lines(scene, named)
+        lines += _graph_lines(scene, named, prompt)
     lines += ((_relevance(passage, named), text) for passage in game_text if (text := passage.form(graph)))
     if budget is not None:
         left = budget - SEQUENCE_MARKERS - count_tokens(prompt)
@@ -97,15 +101,17 @@ def _history_lines(history: list[Passage], graph: bool) -> list[Line]:
     ]
 
 
-def _graph_lines(scene: Scene, named: Collection[str]) -> list[Line]:
+def _graph_lines(scene: Scene, named: Collection[str], prompt: str) -> list[Line]:
     holders = holders_of(scene, named)
     lines: list[Line] = []
     for element in scene.elements:
         name, _, placement, parent, _ = element
-        if name in named:
+        if name in named and name in prompt:
             tier = _NAMED
         elif name == scene.player:
             tier = _PLAYER
+        elif name in named:
+            tier = _ALIKE
         elif name in holders or parent == scene.player or (parent in named and placement != "room"):
             tier = _NEAR
         else:
