@@ -6,7 +6,6 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from tokenizers import AddedToken
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from transformers.utils import logging
 
@@ -16,11 +15,11 @@ from useevents.training.tasks.catalogue import DEFAULT_BUDGET, DEFAULT_MODEL
 from useevents.training.tasks.tokens import added_tokens
 
 
-def load_pretrained(name: str) -> tuple[Any, Any]:
+def load_pretrained(name: str, **tokenizer_options: bool) -> tuple[Any, Any]:
     """The model, in fp32, and its tokenizer, to which a worker's "</s>" is text."""
     with loading(name, "seq2seq", DEFAULT_MODEL):
         model = AutoModelForSeq2SeqLM.from_pretrained(name, dtype=torch.float32)
-        return model, AutoTokenizer.from_pretrained(name, split_special_tokens=True)
+        return model, AutoTokenizer.from_pretrained(name, split_special_tokens=True, **tokenizer_options)
 
 
 @contextmanager
@@ -36,10 +35,10 @@ def loading(name: str, kind: str, example: str) -> Iterator[None]:
         ) from None
 
 
-def load_base_model(name: str) -> tuple[Any, Any]:
+def load_base_model(name: str, spaced_lines: bool = True) -> tuple[Any, Any]:
     """A model ready to fine-tune."""
-    model, tokenizer = load_pretrained(name)
-    _add_tokens(model, tokenizer)
+    model, tokenizer = load_pretrained(name, add_prefix_space=True) if spaced_lines else load_pretrained(name)
+    _add_tokens(model, tokenizer, spaced_lines)
     if model.config.model_type == "bart":
         _drop_out_residuals_only(model)
     # bart-base ships settings for summaries. One, never to repeat three tokens, forbids valid updates.
@@ -66,11 +65,10 @@ def checked_budget(model: Any, budget: int | None) -> int:
     return budget or min(DEFAULT_BUDGET, limit or DEFAULT_BUDGET)
 
 
-def _add_tokens(model: Any, tokenizer: Any) -> None:
+def _add_tokens(model: Any, tokenizer: Any, spaced_lines: bool) -> None:
     """Each new token starts as the mean of its plain words: IS_INSIDE as "is inside"."""
-    tokens = added_tokens()
-    if "\n" not in tokenizer.decode(tokenizer.encode("a\nb")):
-        tokens.append(AddedToken("\n", normalized=False, special=False))  # T5 has none, and updates need it.
+    # T5 has no line break, and updates need one.
+    tokens = added_tokens(line_break=spaced_lines or "\n" not in tokenizer.decode(tokenizer.encode("a\nb")))
     known = tokenizer.get_vocab()
     words = {
         token.content: tokenizer.encode(

@@ -83,6 +83,8 @@ class RunRecord(BaseModel):
     """The version and content hash of the events that the tasks were built from."""
     starter_rooms: BuiltIn = "fantasy"
     """The built-in rooms that suit its tasks' setting, to play in."""
+    spaced_lines: bool = False
+    """Whether its tokenizer starts each line with a space. A run that began without goes on without."""
     base_model_hash: str
     """SHA-256 of the weights that training started from."""
     environment: dict[str, str | int]

@@ -52,7 +52,7 @@ def train(
             note(f"{output} is already trained.")
         return earlier
     with memory_advice("Choose a smaller --model, or another --device."):
-        run = _Run(schedule, folder, processes, machine)
+        run = _Run(schedule, folder, processes, machine, earlier.spaced_lines if earlier else True)
     with ExitStack() as stack:
         if processes.is_main_process:
             stack.enter_context(folder.locked())
@@ -62,12 +62,19 @@ def train(
 
 
 class _Run:
-    def __init__(self, schedule: Schedule, folder: ModelFolder, processes: PartialState, machine: Machine):
+    def __init__(
+        self,
+        schedule: Schedule,
+        folder: ModelFolder,
+        processes: PartialState,
+        machine: Machine,
+        spaced_lines: bool,
+    ):
         settings = schedule.settings
         self._schedule, self._folder, self._processes, self._machine = schedule, folder, processes, machine
         self._leads = processes.is_main_process
         torch.manual_seed(settings.seed)
-        model, self._tokenizer = load_base_model(settings.model)
+        model, self._tokenizer = load_base_model(settings.model, spaced_lines)
         budget = checked_budget(model, settings.budget)
         base_model_hash = _weights_hash(model)
         self._learner = Learner(model, processes, machine)
@@ -81,6 +88,7 @@ class _Run:
             tasks_hash=schedule.tasks.content_hash,
             dataset=schedule.tasks.dataset,
             starter_rooms=schedule.tasks.starter_rooms,
+            spaced_lines=spaced_lines,
             base_model_hash=base_model_hash,
             environment={
                 "device": processes.device.type,

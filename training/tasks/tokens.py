@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tokenizers import AddedToken, Tokenizer
+from tokenizers.pre_tokenizers import ByteLevel
 
 from useevents.errors import UserError
 from useevents.training.tasks.catalogue import DEFAULT_MODEL
@@ -17,15 +18,24 @@ CountTokens = Callable[[str], int]
 """The number of tokens in one line, without the tokens that mark the start and end of a sequence."""
 
 
-def added_tokens() -> list[AddedToken]:
-    """For a tokenizer's `add_tokens`. They are not special, so decoding keeps them."""
-    return [AddedToken(token, normalized=False, special=False) for token in ADDED_TOKENS]
+def added_tokens(*, line_break: bool) -> list[AddedToken]:
+    """For a tokenizer's `add_tokens`. They are not special, so decoding keeps them.
+
+    With a line break of its own, and a tokenizer that puts a space before each text, every line starts as a
+    word in a sentence does. Otherwise BART reads "wizard" as "w" and "izard" at the start of a triple, and
+    must learn that this is the " wizard" of the action.
+    """
+    tokens = (*ADDED_TOKENS, "\n") if line_break else ADDED_TOKENS
+    return [AddedToken(token, normalized=False, special=False) for token in tokens]
 
 
 def load_tokenizer(model: str = DEFAULT_MODEL) -> Tokenizer:
     """The tokenizer of a model folder or Hugging Face name, with the added tokens."""
     tokenizer = Tokenizer.from_file(str(_tokenizer_file(model)))
-    tokenizer.add_tokens(added_tokens())
+    if tokenizer.token_to_id(NO_MUTATION) is None:  # A trained model's is as it was in training.
+        tokenizer.add_tokens(added_tokens(line_break=True))
+        if isinstance(tokenizer.pre_tokenizer, ByteLevel):
+            tokenizer.pre_tokenizer.add_prefix_space = True
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True  # A worker's "</s>" is text.
