@@ -24,7 +24,7 @@ demo: setup
 	$(BIN)/useevents demo demo-study/$$(date +%Y%m%d-%H%M%S) $(if $(OBJECTS),--objects "$(OBJECTS)")
 
 test: setup
-	@command -v chromium chromium-browser google-chrome >/dev/null || $(BIN)/playwright install chromium || true
+	@which chromium-headless-shell chromium chromium-browser google-chrome | grep -q . || $(BIN)/playwright install chromium || true
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 
 lint: setup

@@ -1,3 +1,4 @@
+import gc
 import shutil
 from pathlib import Path
 
@@ -17,6 +18,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# The shell is the same engine without a browser's own pages, and takes half the time.
+CHROMIUMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -60,6 +63,10 @@ def page(browser):
     yield page
     context.close()
     assert not errors
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would go through all of torch and transformers again.
 
 
 def pytest_collection_modifyitems(items):

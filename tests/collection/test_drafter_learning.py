@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import pytest
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from tests.support.commands import command
 from tests.support.program import PROGRAM, refusal, run
@@ -20,7 +21,9 @@ from useevents.collection.study.backup import back_up
 from useevents.collection.study.folder import Study
 from useevents.collection.workflow.withdrawal import withdraw
 from useevents.collection.workflow.workers import find_worker
-from useevents.grounding.small.adapters import RECORD, read_record
+from useevents.grounding.small import built_in
+from useevents.grounding.small.adapters import RECORD, AdapterRecord, read_record
+from useevents.grounding.small.learning import Schedule, learn
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -54,7 +57,24 @@ def test_too_few_corrections_are_refused(tmp_path):
     assert "Choose from: configured" in refusal("drafter", "use", study.folder, "learned-1")
 
 
-def test_a_study_learns_switches_undoes_and_forgets_withdrawn_work(tmp_path, endpoint):
+def miniature_adapter(folder):
+    """It drafts nonsense, but learns in a moment."""
+    tokenizer = AutoTokenizer.from_pretrained(built_in.BASE)
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_decoder_layers": 1, "num_heads": 2}
+    base = AutoModelForSeq2SeqLM.from_config(AutoConfig.from_pretrained(built_in.BASE, **sizes))
+    for part in (tokenizer, base):
+        part.save_pretrained(folder / "base")
+    events, adapter = built_in.training_events("short")[:2], folder / "adapter"
+    learn(
+        events, str(folder / "base"), None, Schedule(epochs=1, learning_rate=0), folder / "step.pt", adapter
+    )
+    (adapter / RECORD).write_text(
+        AdapterRecord(name="small", base=str(folder / "base"), events=2).model_dump_json()
+    )
+    return adapter
+
+
+def test_a_study_learns_switches_undoes_and_forgets_withdrawn_work(tmp_path, endpoint, monkeypatch):
     study = make_study(tmp_path / "study", 0, 30, drafter=endpoint.settings())
     corrected(study, 2, "leaver")
     corrected(study, 20)
@@ -99,6 +119,7 @@ def test_a_study_learns_switches_undoes_and_forgets_withdrawn_work(tmp_path, end
     configure(study, budget__cap_cents=100, drafter__input_price=1)
     withdraw(study, find_worker(study, "leaver"))
     asked = len(endpoint.requests)
+    monkeypatch.setattr(built_in, "BUILT_IN_FOLDER", miniature_adapter(tmp_path / "miniature"))
     learned = learn_from_study(study)
     assert (learned.is_better, chosen_name(study), len(endpoint.requests)) == (False, "configured", asked)
     assert list(learned_drafters(study)) == ["learned-2"]

@@ -2,12 +2,13 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from transformers import T5Tokenizer
+from transformers import AutoTokenizer, T5Tokenizer
 
 from tests.support.tiny_bart import tiny_bart
 from useevents.training.models.losses import Pair, TokenLosses, encode
 from useevents.training.models.packed_bart import PackedBart
 from useevents.training.models.pretrained import load_base_model, load_pretrained
+from useevents.training.tasks.tokens import load_tokenizer
 
 TEXTS = [
     ("axe IS_INSIDE hall\nmodify graph after: guard get axe", "ADD: guard IS_CARRYING axe"),
@@ -96,6 +97,22 @@ def test_an_edge_is_one_token_that_starts_as_the_mean_of_its_words(loaded, tmp_p
     (token,) = tokenizer.encode(" IS_WIELDING", add_special_tokens=False)
     words = original.get_input_embeddings().weight[plain.encode(" is wielding", add_special_tokens=False)]
     torch.testing.assert_close(model.get_input_embeddings().weight[token], words.mean(0))
+
+
+def test_a_name_has_the_same_tokens_at_the_start_of_a_line_as_in_an_action(loaded, tmp_path):
+    _, tokenizer = loaded
+    tokenizer.save_pretrained(tmp_path)
+    text = "wizard IS_INSIDE hall\nwizard IS_TYPE character\nmodify graph after: guard hug wizard"
+    name = tokenizer.tokenize("hug wizard")[len(tokenizer.tokenize("hug")) :]
+    for each in (tokenizer, AutoTokenizer.from_pretrained(tmp_path)):
+        tokens = each.tokenize(text)
+        assert sum(tokens[at : at + len(name)] == name for at in range(len(tokens))) == 3
+
+
+def test_rendering_counts_tokens_as_the_model_will(loaded, tmp_path_factory):
+    counting = load_tokenizer(str(tiny_bart(tmp_path_factory)))
+    for text, _ in TEXTS:
+        assert counting.encode(text).ids == loaded[1].encode(text)
 
 
 def test_text_that_looks_like_a_marker_stays_text(loaded):

@@ -122,7 +122,7 @@ def test_the_player_outlasts_namesakes_of_what_is_acted_on():
 
 
 def test_without_the_graph_a_small_budget_keeps_the_line_that_lists_the_object():
-    assert live("eat cheese", graph=False, budget=24).split("\n") == [
+    assert live("eat cheese", graph=False, budget=20).split("\n") == [
         "You are carrying a cheese.",
         "narrate from maid perspective: maid eat cheese",
     ]

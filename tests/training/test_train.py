@@ -19,6 +19,7 @@ from tests.support.program import PROGRAM, refusal
 from tests.support.tiny_bart import tiny_bart, tiny_settings, tiny_tasks, trained_bart
 from useevents.converters.split_files import write_splits
 from useevents.errors import UserError
+from useevents.training.models import trainer
 from useevents.training.models.batches import Schedule
 from useevents.training.models.folder import ModelFolder
 from useevents.training.models.learner import Learner
@@ -28,6 +29,7 @@ from useevents.training.models.stopping import deferred_stop
 from useevents.training.models.trainer import train
 from useevents.training.models.world_model import WorldModel
 from useevents.training.tasks.building import build_tasks
+from useevents.training.tasks.tokens import load_tokenizer
 
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 
@@ -146,17 +148,21 @@ def test_a_cut_off_state_is_named_and_deleting_it_is_a_way_on(tasks, settings, t
     assert train(tasks, settings(), tmp_path).finished
 
 
-def test_a_run_begun_with_skipped_gradients_resumes_and_says_so(tasks, settings, tmp_path, monkeypatch):
-    with stopped_by(signal.SIGTERM, monkeypatch, after=2):
+def test_a_run_begun_by_the_release_resumes_with_its_own_tokens(tasks, settings, tmp_path, monkeypatch):
+    with monkeypatch.context() as release, stopped_by(signal.SIGTERM, monkeypatch, after=2):
+        release.setattr(trainer, "load_base_model", lambda name, _: load_base_model(name, spaced_lines=False))
         train(tasks, settings(), tmp_path)
     state = ModelFolder(tmp_path).load_state()
     record = state["record"]
-    del record["skipped_gradient"], record["settings"]["narrations"]
+    del record["skipped_gradient"], record["spaced_lines"], record["settings"]["narrations"]
     record["format_version"], record["settings"]["skip_gradient"] = 1, 0.005
     ModelFolder(tmp_path).save_state(state)
     (tmp_path / "training.json").write_text(json.dumps(record))
     train(tasks, settings(), tmp_path)
     assert (read_record(tmp_path).finished, read_record(tmp_path).skipped_gradient) == (True, 0.005)
+    tokenizer = WorldModel(tmp_path).tokenizer
+    assert tokenizer.decode(tokenizer.encode("a\nb"), skip_special_tokens=True) == "a\nb"
+    assert load_tokenizer(str(tmp_path)).encode("a\nb").ids == tokenizer.encode("a\nb")
 
 
 @pytest.mark.parametrize(
