@@ -41,10 +41,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        on_path = filter(
-            None,
-            map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]),
-        )
+        on_path = filter(None, map(shutil.which, CHROMIUMS))
         executable = next(on_path, playwright.chromium.executable_path)
         if not Path(executable).exists():
             pytest.skip("there is no Chromium (install it, or run 'playwright install chromium')")
