@@ -98,15 +98,15 @@ class PackedBart:
         # Drawing is most of the cost of torch's own dropout, so each random number here serves four values.
         bits = torch.empty(math.ceil(rows.numel() / 4), dtype=torch.int64).random_(-(1 << 63), None)
         kept = bits.view(torch.int16)[: rows.numel()].view(rows.shape) >= round((rate - 0.5) * (1 << 16))
-        return rows * kept.to(rows.dtype) / (1 - rate)
+        return rows * kept.to(rows.dtype) / float(1 - rate)
 
 
 def _mixed(attention: Any, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     if query.dtype == torch.float32 or attention.is_causal:
-        batch = (part[None] for part in (query, key, value))
-        return functional.scaled_dot_product_attention(*batch, is_causal=attention.is_causal)[0]
+        attend = functional.scaled_dot_product_attention
+        return attend(query[None], key[None], value[None], is_causal=attention.is_causal)[0]
     # On a CPU the fused kernel is slower in bf16 than plain products are.
-    scores = (query.contiguous() * attention.scaling) @ key.contiguous().mT
+    scores: Tensor = (query.contiguous() * attention.scaling) @ key.contiguous().mT
     return scores.softmax(-1) @ value.contiguous()
 
 
