@@ -92,13 +92,13 @@ class PackedBart:
         return normed
 
     def _dropout(self, rows: Tensor) -> Tensor:
-        rate = self._model.config.dropout
+        rate: float = self._model.config.dropout
         if not (rate and self._model.training):
             return rows
         # Drawing is most of the cost of torch's own dropout, so each random number here serves four values.
         bits = torch.empty(math.ceil(rows.numel() / 4), dtype=torch.int64).random_(-(1 << 63), None)
-        kept = bits.view(torch.int16)[: rows.numel()].view(rows.shape) >= round((rate - 0.5) * (1 << 16))
-        return rows * kept.to(rows.dtype) / float(1 - rate)
+        kept: Tensor = bits.view(torch.int16)[: rows.numel()].view(rows.shape) >= round((rate - 0.5) * (1 << 16))
+        return rows * kept.to(rows.dtype) / (1 - rate)
 
 
 def _mixed(attention: Any, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
