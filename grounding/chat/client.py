@@ -75,18 +75,16 @@ class ChatClient:
                 f"check it, or raise {self._spelt('timeout_seconds')}.",
                 most,
             ) from None
-        except openai.APIConnectionError as error:
-            # By name, since the HTTP library behind openai differs between its versions.
-            if type(error.__cause__).__name__ in ("ReadError", "RemoteProtocolError"):
-                raise RequestFailed(
-                    f"{self._url} closed the connection before its {self._reply}: check it, and any proxy.",
-                    most,
-                ) from None
+        except openai.APIConnectionError:
             raise RequestFailed(
                 f"Cannot reach {self._url}: check that it is up, and {self._spelt('base_url')}."
             ) from None
         except openai.APIStatusError as error:
             return self._failed(error.status_code, error.body, NO_TOKENS)
+        except openai.OpenAIError:
+            raise RequestFailed(
+                f"{self._url} closed the connection before its {self._reply}: check it, and any proxy.", most
+            ) from None
         except ValidationError:
             response = Response()
         if failure := response.failure:
@@ -120,7 +118,20 @@ class ChatClient:
         import openai
         import openai.resources.chat
 
+        class Connections(openai.DefaultAsyncHttpxClient):
+            """A request that was cut may be billed, so the package must not repeat it uncounted."""
+
+            async def send(self, *arguments: Any, **options: Any) -> Any:
+                try:
+                    return await super().send(*arguments, **options)
+                except Exception as error:
+                    # By name, since the HTTP library behind openai differs between its versions.
+                    if type(error).__name__ in ("ReadError", "RemoteProtocolError"):
+                        raise openai.OpenAIError from error
+                    raise
+
         return openai.AsyncOpenAI(
+            http_client=Connections(),
             base_url=self._url,
             api_key=key or "none",
             max_retries=self._settings.connection_retries,

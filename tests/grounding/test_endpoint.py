@@ -109,10 +109,11 @@ def test_a_stalled_request_is_not_repeated_and_is_charged_in_full(endpoint, narr
     assert error.tokens == Drafter(settings).most_tokens(narration)
 
 
-def test_a_request_that_is_taken_and_then_cut_off_is_charged_in_full(endpoint, narration):
+def test_a_request_that_is_taken_and_then_cut_off_is_charged_in_full_and_not_repeated(endpoint, narration):
     endpoint.default = "hang_up"
-    error = unavailable(settings := endpoint.settings(attempts=1), narration)
+    error = unavailable(settings := endpoint.settings(attempts=1, connection_retries=3), narration)
     assert "closed the connection" in str(error)
+    assert [question["primary"]["name"] for question in endpoint.questions] == ["awl", "apple"]
     assert error.tokens == Drafter(settings).most_tokens(narration)
 
 
