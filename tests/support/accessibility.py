@@ -1,18 +1,16 @@
 """axe-core, from the development tools that npm installs."""
 
-import os
 from pathlib import Path
 
-import pytest
+from tests.support.skips import skip_when_done
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 
 
 def require_accessible(page):
     if not AXE.exists():
-        (pytest.fail if os.environ.get("USEEVENTS_REQUIRE_BROWSER") else pytest.skip)(
-            "no axe-core: run 'npm ci'"
-        )
+        skip_when_done("no axe-core: run 'npm ci'")
+        return
     page.wait_for_load_state()
     page.evaluate(AXE.read_text("utf-8") + ";null")
     findings = page.evaluate("async () => (await axe.run({ resultTypes: ['violations'] })).violations")

@@ -6,6 +6,20 @@ from collections import Counter
 import pytest
 
 NO_SKIPS = "USEEVENTS_NO_SKIPS"
+_left_out = []
+
+
+def skip_when_done(reason):
+    """For one check among many. Stopping halfway would leave a shared study changed for the next test."""
+    _left_out.append(reason)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    _left_out.clear()
+    yield
+    if _left_out:
+        pytest.skip(_left_out[0])
 
 
 def _reason(report):
