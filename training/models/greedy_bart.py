@@ -14,13 +14,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from useevents.training.models.packed_bart import PackedBart
+from useevents.training.models.products import linear, through
 
 COMMON_TOKENS = 3000
 """BART numbers its tokens by frequency."""
 SURE = 0.7
 """A pick that is less likely than this, within the shortlist, is checked at once."""
 MOST_UNCHECKED = 16
-_FEW_ROWS = 4
 
 
 @dataclass
@@ -54,7 +54,7 @@ class GreedyBart:
         writing = self._unfinished(answers, most_tokens)
         while writing:
             states = self._step(writing)
-            chances, picks = _linear(states, weight, bias).softmax(-1).max(-1)
+            chances, picks = linear(states, weight, bias).softmax(-1).max(-1)
             for answer, state, token in zip(writing, states, shortlist[picks].tolist(), strict=True):
                 answer.tokens.append(token)
                 answer.unchecked.append(state)
@@ -109,7 +109,7 @@ class GreedyBart:
             mixed = [attend(query, pair[0], pair[1]) for query, pair in zip(queries, sources, strict=True)]
             rows = layer.encoder_attn_layer_norm(rows + _merged(cross, mixed))
 
-            change = _through(layer.fc2, layer.activation_fn(_through(layer.fc1, rows)))
+            change = through(layer.fc2, layer.activation_fn(through(layer.fc1, rows)))
             rows = layer.final_layer_norm(rows + change)
 
         for answer in answers:
@@ -118,7 +118,7 @@ class GreedyBart:
 
     def _check(self, answers: list[_Answer]) -> None:
         states = torch.stack([state for answer in answers for state in answer.unchecked])
-        best = _linear(states, *self._head).argmax(-1).split([len(answer.unchecked) for answer in answers])
+        best = linear(states, *self._head).argmax(-1).split([len(answer.unchecked) for answer in answers])
         for answer, right in zip(answers, best, strict=True):
             for place, token in enumerate(right.tolist(), len(answer.tokens) - len(right)):
                 if answer.tokens[place] != token:
@@ -132,19 +132,8 @@ def _keys_and_values(attention: Any, rows: Tensor) -> Tensor:
 
 
 def _heads(attention: Any, projection: nn.Linear, rows: Tensor) -> Tensor:
-    return _through(projection, rows).view(1, len(rows), attention.num_heads, -1).transpose(1, 2)
+    return through(projection, rows).view(1, len(rows), attention.num_heads, -1).transpose(1, 2)
 
 
 def _merged(attention: Any, mixed: list[Tensor]) -> Tensor:
-    return _through(attention.out_proj, torch.cat(mixed, dim=2)[0].transpose(0, 1).flatten(1))
-
-
-def _through(layer: nn.Linear, rows: Tensor) -> Tensor:
-    return _linear(rows, layer.weight, layer.bias)
-
-
-def _linear(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    if len(rows) > _FEW_ROWS:
-        return functional.linear(rows, weight, bias)
-    # This way round, BLAS reads the weights once and not once for each row.
-    return torch.addmm(bias[:, None], weight, rows.T).T.contiguous()
+    return through(attention.out_proj, torch.cat(mixed, dim=2)[0].transpose(0, 1).flatten(1))

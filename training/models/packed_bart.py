@@ -11,6 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from useevents.training.models.products import linear, through
+
 
 def packs(model: Any) -> bool:
     """A GPU prefers a few large kernels, padding and all, to one small kernel for each example."""
@@ -40,7 +42,7 @@ class PackedBart:
             target = self._feed_forward(layer, layer.encoder_attn_layer_norm(target + attended))
 
         weight, bias = model.lm_head.weight, model.final_logits_bias[0]
-        logits = functional.linear(target, weight, bias).float()
+        logits = linear(target, weight, bias).float()
         return functional.cross_entropy(logits, _joined(labels), reduction="none")
 
     def encode(self, inputs: Sequence[list[int]]) -> Tensor:
@@ -63,19 +65,21 @@ class PackedBart:
         rows = _lowered(rows)
 
         def heads(projection: nn.Linear) -> list[Tensor]:
-            projected = projection(rows).view(len(rows), attention.num_heads, -1)
+            projected = through(projection, rows).view(len(rows), attention.num_heads, -1)
             return [part.transpose(0, 1) for part in projected.split(lengths)]
 
         examples = zip(heads(attention.q_proj), heads(attention.k_proj), heads(attention.v_proj), strict=True)
         mixed = [_mixed(attention, *example).transpose(0, 1) for example in examples]
-        return self._dropout(attention.out_proj(torch.cat(mixed).flatten(1)))
+        return self._dropout(through(attention.out_proj, torch.cat(mixed).flatten(1)))
 
     def _read(self, attention: Any, rows: Tensor, lengths: list[int], sources: Sequence[Tensor]) -> Tensor:
         """Cross-attention, with its products in another order. Labels are far shorter than inputs, so the key
         and value weights go to the label's tokens, and the input is read as it stands."""
         heads, width = attention.num_heads, rows.shape[1]
         keys, values = attention.k_proj, attention.v_proj
-        queries = (attention.q_proj(rows) * attention.scaling).view(len(rows), heads, -1).transpose(0, 1)
+        queries = (
+            (through(attention.q_proj, rows) * attention.scaling).view(len(rows), heads, -1).transpose(0, 1)
+        )
         sought = (queries @ keys.weight.view(heads, -1, width)).transpose(0, 1).split(lengths)
         offsets = (queries @ keys.bias.view(heads, -1, 1)).transpose(0, 1).split(lengths)
         found = [
@@ -84,10 +88,10 @@ class PackedBart:
         ]
         by_head = torch.cat(found).view(len(rows), heads, width).transpose(0, 1)
         mixed = (by_head @ values.weight.view(heads, -1, width).mT).transpose(0, 1).flatten(1)
-        return self._dropout(attention.out_proj(mixed + values.bias))
+        return self._dropout(through(attention.out_proj, mixed + values.bias))
 
     def _feed_forward(self, layer: Any, rows: Tensor) -> Tensor:
-        change = layer.fc2(layer.activation_fn(layer.fc1(rows)))
+        change = through(layer.fc2, layer.activation_fn(through(layer.fc1, rows)))
         normed: Tensor = layer.final_layer_norm(rows + self._dropout(change))
         return normed
 
@@ -97,7 +101,9 @@ class PackedBart:
             return rows
         # Drawing is most of the cost of torch's own dropout, so each random number here serves four values.
         bits = torch.empty(math.ceil(rows.numel() / 4), dtype=torch.int64).random_(-(1 << 63), None)
-        kept: Tensor = bits.view(torch.int16)[: rows.numel()].view(rows.shape) >= round((rate - 0.5) * (1 << 16))
+        kept: Tensor = bits.view(torch.int16)[: rows.numel()].view(rows.shape) >= round(
+            (rate - 0.5) * (1 << 16)
+        )
         return rows * kept.to(rows.dtype) / (1 - rate)
 
 

@@ -1,0 +1,20 @@
+"""A layer's matrix product, by the fastest exact route that a CPU has."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def through(layer: nn.Linear, rows: Tensor) -> Tensor:
+    return linear(rows, layer.weight, layer.bias)
+
+
+def linear(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """torch gives fp32 products to MKL, which on AMD's processors has half the speed of oneDNN."""
+    if (
+        torch.is_grad_enabled()
+        or torch.is_autocast_enabled("cpu")
+        or not torch.backends.mkldnn.is_available()
+    ):
+        return functional.linear(rows, weight, bias)
+    return functional.linear(rows.to_mkldnn(), weight, bias).to_dense()
