@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -80,6 +81,11 @@ def test_serving_does_not_load_torch():
 )
 def test_a_mistyped_command_is_one_line(arguments, tmp_path):
     assert "--help" in refusal(*arguments, cwd=tmp_path)
+
+
+def test_the_program_says_its_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert run("--version").stdout == f"useevents {project['version']}\n"
 
 
 def test_the_program_runs_in_an_ascii_locale():

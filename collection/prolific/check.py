@@ -85,6 +85,11 @@ async def _address(study: Study) -> str:
     try:
         async with aiohttp.request("GET", study.url + ARRIVAL_PATH, timeout=timeout) as response:
             is_ours = "X-Refusal" in response.headers
+    except aiohttp.ClientSSLError as error:
+        raise UserError(
+            f"{study.url} gives no secure connection, so browsers would refuse it. "
+            f"Check the proxy's certificate: {error.__cause__}"
+        ) from None
     except (aiohttp.ClientError, TimeoutError):
         is_ours = False
     if not is_ours:

@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.sync_api import Error, expect
 
+from tests.support.program import run
 from tests.support.prolific import new_id, rehearsal
 from tests.support.studies import Server, hand_in, wait_until
 from useevents.collection.prolific.publishing import Quote, publish
@@ -28,8 +29,10 @@ http {{
 CADDY = """
 {{
     admin off
+    skip_install_trust
+    auto_https disable_redirects
 }}
-http://127.0.0.1:{port} {{
+{scheme}://127.0.0.1:{port} {{
     bind 127.0.0.1
     log
     reverse_proxy 127.0.0.1:{upstream}
@@ -49,11 +52,13 @@ def answers(port):
 
 
 @contextmanager
-def proxy(name, folder, port, upstream):
+def proxy(name, folder, port, upstream, scheme="http"):
     """With its access log on, beside its errors."""
     if not (program := shutil.which(name) or shutil.which(name, path="/usr/sbin")):
         pytest.skip(f"no {name}: install it")
-    text = {"nginx": NGINX, "caddy": CADDY}[name].format(folder=folder, port=port, upstream=upstream)
+    text = {"nginx": NGINX, "caddy": CADDY}[name].format(
+        folder=folder, port=port, upstream=upstream, scheme=scheme
+    )
     (folder / "config").write_text(text)
     with (folder / "proxy.log").open("a") as log:
         process = subprocess.Popen(
@@ -138,3 +143,13 @@ def test_no_secret_reaches_a_proxys_logs_or_another_port(name, tmp_path, monkeyp
     assert [secret for secret in secrets if secret in logged] == []
     assert len(heard) >= 4
     assert not any(heard)
+
+
+def test_check_names_a_certificate_that_browsers_would_refuse(tmp_path, monkeypatch):
+    port = free_port()
+    with (
+        rehearsal(tmp_path / "study", monkeypatch) as on,
+        proxy("caddy", tmp_path, port, free_port(), "https"),
+    ):
+        on.study.set_meta("url", f"https://127.0.0.1:{port}")
+        assert "Check the proxy's certificate" in run("prolific", "check", on.study.folder, status=2).stderr

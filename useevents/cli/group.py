@@ -47,8 +47,20 @@ class _Commands(click.Group):
                 importlib.import_module(f"useevents.cli.commands.{module}")
 
 
+def _print_version(context: click.Context, _: object, wanted: bool) -> None:
+    # Not click.version_option: click 7's needs pkg_resources.
+    if wanted:
+        from importlib.metadata import version
+
+        click.echo(f"useevents {version('useevents')}")
+        context.exit()
+
+
 @click.group(
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.option(
+    "--version", is_flag=True, expose_value=False, callback=_print_version, help="Show the version."
 )
 def cli() -> None:
     """Collect a USEEVENTS dataset and train world models on it."""
