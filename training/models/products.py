@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+_FEW_ROWS = range(2, 5)
+
 
 def through(layer: nn.Linear, rows: Tensor) -> Tensor:
     return linear(rows, layer.weight, layer.bias)
@@ -17,4 +19,7 @@ def linear(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         or not torch.backends.mkldnn.is_available()
     ):
         return functional.linear(rows, weight, bias)
+    if len(rows) in _FEW_ROWS:
+        # This way round, MKL reads the weights once and not once for each row, and starts sooner than oneDNN.
+        return torch.addmm(bias[:, None], weight, rows.T).T.contiguous()
     return functional.linear(rows.to_mkldnn(), weight, bias).to_dense()
