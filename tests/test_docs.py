@@ -33,8 +33,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_command_that_a_page_shows_has_the_options_shown():
-    # results.md gives its commands as they were run, in the release that it names.
-    texts = [page.read_text("utf-8").replace("\\\n", " ") for page in PAGES if page.name != "results.md"]
+    texts = [page.read_text("utf-8").replace("\\\n", " ") for page in PAGES]
     blocks = "".join(block for text in texts for block in re.findall(r"(?s)```sh\n(.*?)```", text))
     lines = re.findall(r"(?m)^useevents ([^#|\n]*)", blocks)
     wrong = []
