@@ -28,7 +28,7 @@ class Load(NamedTuple):
     seconds: float
     pauses: int
     items: int
-    """How many wait at the start: drafts to correct in our study, and items in Potato's."""
+    """How many wait at the start, in Potato's study."""
 
 
 class NoWorkLeft(Exception):

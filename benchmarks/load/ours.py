@@ -32,6 +32,8 @@ from useevents.events import Grounding, Narration, Thing
 from useevents.grounding.drafter import Draft
 
 SECONDS_PER_REVIEW = 0.2
+BACKLOG_TIMES = 2
+"""More than Potato is given, or our grounders could run out."""
 _QUEUE = re.compile(r'data-ids="([\d,]*)"')
 
 
@@ -89,7 +91,7 @@ def _study_under_way(folder: Path, endpoint: FakeOpenAI, load: Load, grounders: 
     )
     set_standing(study, [ensure_worker(study, name) for name in grounders], "allowed")
     rng = random.Random(0)
-    backlog = [_varied(*rng.choice(STARTERS), rng) for _ in range(load.items)]
+    backlog = [_varied(*rng.choice(STARTERS), rng) for _ in range(BACKLOG_TIMES * load.items)]
     with study.transaction():
         import_work(study, [(None, told) for told, _ in backlog], [])
         for item_id, (_, good) in zip(items_in_state(study, "drafting"), backlog, strict=True):

@@ -8,6 +8,8 @@ from typing import Any, Self, TypeVar
 
 DATABASE_FILE = "study.db"
 BUSY_SECONDS = 30
+CACHE_KIB = 32 << 10
+"""Holds the indexes of 100,000 events. It fills only as pages are read."""
 Row = TypeVar("Row")
 
 
@@ -22,7 +24,8 @@ class Database:
         )
         self.connection.row_factory = sqlite3.Row
         self.connection.executescript(
-            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON"
+            "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+            f"PRAGMA cache_size = -{CACHE_KIB}"
         )
 
     def __enter__(self) -> Self:

@@ -34,16 +34,16 @@ def import_work(
     """Counts `narrations`, `events`, and `repeats` of earlier imports, which are skipped."""
     counts: Counter[str] = Counter()
     work: Iterable[Told | Event] = chain((Told(name, told, ()) for name, told in narrations), events)
-    for batch in batches(map(made_ready, work)):
+    for batch in batches(study, map(made_ready, work)):
         counts += import_batch(study, batch, approve)
     return counts
 
 
-def batches(work: Iterable[T]) -> Iterator[list[T]]:
+def batches(study: Study, work: Iterable[T]) -> Iterator[list[T]]:
     """With time between them for workers to save. An import that is cut short can be run again."""
     ended = None
     for batch in chunks(work, BATCH):
-        if ended is not None:
+        if ended is not None and study.is_running():
             time.sleep(max(0, ended + REST_SECONDS - time.monotonic()))
         yield batch
         ended = time.monotonic()

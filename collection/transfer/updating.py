@@ -24,7 +24,8 @@ def import_file(
 ) -> tuple[Counter[str], Rejects]:
     """Counts as `import_work` does, and `updated`, `stale` and `dropped`. A change needs `update`."""
     counts, rejects = Counter[str](), Rejects()
-    for batch in batches(import_outcomes(path, columns, ready_work, event_ids(study), only_known=update)):
+    outcomes = import_outcomes(path, columns, ready_work, event_ids(study), only_known=update)
+    for batch in batches(study, outcomes):
         with study.transaction():
             for one in batch:
                 if isinstance(one, Reject):
