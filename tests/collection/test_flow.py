@@ -287,7 +287,7 @@ def test_a_large_import_lets_workers_save_and_can_be_finished_after_ctrl_c(study
         raise KeyboardInterrupt
 
     monkeypatch.setattr(importing, "BATCH", 2)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with study.running(), monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(importing.time, "sleep", work_then_interrupt)
         importing.import_work(study, narrations, [])
     assert importing.import_work(study, narrations, []) == {"repeats": 2, "narrations": 3}
