@@ -121,6 +121,13 @@ def test_a_worker_judges_both_hidden_models(served, page):
         assert one.narration.split() == expected.split()
     assert study.value("SELECT cents FROM ledger_totals WHERE state = 'owed'") == 40
 
+    page.set_viewport_size({"width": 360, "height": 720})
+    page.goto(served.dashboard)
+    page.get_by_role("link", name="Play", exact=True).click()
+    page.get_by_role("link", name="What people made of the models").click()
+    lines = "th => { const r = new Range(); r.selectNodeContents(th); return r.getClientRects().length }"
+    assert page.get_by_role("columnheader", name="Workers", exact=True).evaluate(lines) == 1
+
     def approved_in_mephisto():
         with data_browser(study.folder) as browser:
             units = browser.get_units_for_task_name("evaluation")
