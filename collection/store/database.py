@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 DATABASE_FILE = "study.db"
 BUSY_SECONDS = 30
 CACHE_KIB = 32 << 10
-"""Holds the indexes of 100,000 events. It fills only as pages are read."""
+"""For the indexes of a large study. It fills only as pages are read."""
 Row = TypeVar("Row")
 
 
